@@ -1,0 +1,3 @@
+from tpreport.cli import main
+
+main()

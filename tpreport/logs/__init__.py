@@ -1,0 +1,1 @@
+"""Turns log files of either format into the model."""

@@ -1,0 +1,134 @@
+"""Cuts a log into blocks of whole records that can be decoded independently."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from tpreport.logs.files import UNREADABLE, Candidate, chunks
+from tpreport.model import Problem
+
+BLOCK = 2 << 20
+LARGEST_RECORD = 128 << 20
+LONGEST_GAP = 512 << 20  # bytes without one record, after which the rest of a file is given up
+LARGEST_LOG = 256 << 30
+
+_SIGNS = re.compile(rb'"(?:event_type|tpreport)"\s*:')
+_DOCUMENT = re.compile(rb"\s*(?:\[\s*\{|\{[ \t\r]*\n)")
+_BETWEEN = re.compile(r"[\s,\[\]]*")
+
+
+class Block(NamedTuple):
+    name: str
+    place: str
+    line: int
+    data: bytes
+
+
+def split(candidate: Candidate) -> Iterator[Block | Problem]:
+    """The file's blocks, and what stopped the reading. A file that is not a log gives nothing."""
+    expected = candidate.named or ".ndjson" in candidate.name
+    try:
+        with candidate.open() as raw:
+            pieces = _Pieces(chunks(raw, BLOCK))
+            head = pieces.take(1 << 20).removeprefix(codecs.BOM_UTF8)
+            if not _is_log(head):
+                if expected and (head.strip() or pieces.error):
+                    yield Problem(candidate.name, None, pieces.error or "not a tpreport or tritonparse log in UTF-8")
+                return
+            cut = _document if _DOCUMENT.match(head) else _lines
+            yield from cut(candidate, head, pieces)
+    except UNREADABLE as error:
+        if expected:
+            yield Problem(candidate.name, None, getattr(error, "strerror", None) or str(error))
+
+
+def _is_log(head: bytes) -> bool:
+    sign = _SIGNS.search(head)
+    if not sign:
+        return False
+    line = head[head.rfind(b"\n", 0, sign.start()) + 1 : sign.end()].lstrip()
+    if not (line.startswith(b"{") or _DOCUMENT.match(head)):
+        return False
+    return b"tpreport" in sign[0] or re.search(rb'"event_type"\s*:\s*"(compilation|launch|autotune)', head) is not None
+
+
+class _Pieces:
+    """A stream that remembers a read error rather than raise it, so that what came before is kept."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        self.pieces, self.error, self.total = pieces, "", 0
+
+    def take(self, size: int) -> bytes:
+        taken, length = [], 0
+        try:
+            while length < size and not self.error and (piece := next(self.pieces, None)) is not None:
+                taken.append(piece)
+                length += len(piece)
+        except UNREADABLE as error:
+            self.error = str(error)
+        self.total += length
+        if self.total > LARGEST_LOG:
+            self.error = f"the log is over the limit of {LARGEST_LOG >> 30} GiB"
+        return b"".join(taken)
+
+
+def _lines(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block | Problem]:
+    name, line, gap, skipping = candidate.name, 1, 0, False
+    held = bytearray()
+    for piece in chain([head], iter(lambda: pieces.take(BLOCK), b"")):
+        gap = 0 if b"\n" in piece and not piece.isspace() else gap + len(piece)
+        if gap > LONGEST_GAP:
+            pieces.error = f"no record in {LONGEST_GAP >> 20} MiB; the rest of the file was not read"
+            break
+        if skipping:
+            _, newline, piece = piece.partition(b"\n")
+            skipping = not newline
+        held += piece
+        oversized = len(held) > LARGEST_RECORD
+        if oversized or (len(held) >= BLOCK and b"\n" in piece):
+            end = held.rfind(b"\n") + 1 if oversized else _safe_end(held)
+            data = bytes(memoryview(held)[:end])
+            del held[:end]
+            if data.strip():
+                yield Block(name, candidate.place, line, data)
+            line += data.count(b"\n")
+        if len(held) > LARGEST_RECORD:
+            yield Problem(name, line, f"the record is over the limit of {LARGEST_RECORD >> 20} MiB")
+            held, line, skipping = bytearray(), line + 1, True
+    if pieces.error:  # the cut record and the error are one loss, not two
+        del held[held.rfind(b"\n") + 1 :]
+    if held.strip():
+        yield Block(name, candidate.place, line, bytes(held))
+    if pieces.error:
+        yield Problem(name, line + held.count(b"\n"), pieces.error)
+
+
+def _safe_end(held: bytearray) -> int:
+    """After the last whole line, or before the last header if that line is ours: our records refer back to it."""
+    end = held.rfind(b"\n") + 1
+    if held.find(b'"event_type"', held.rfind(b"\n", 0, max(end - 3, 0)) + 1, end) >= 0:
+        return end
+    header = held.rfind(b'"tpreport":', 0, end)
+    return end if header < 0 else held.rfind(b"\n", 0, header) + 1
+
+
+def _document(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block | Problem]:
+    """A JSON array or indented records, as one block with a record on the line where it began."""
+    data = head + pieces.take(LARGEST_RECORD)
+    text, decoder = data.decode(errors="replace"), json.JSONDecoder()
+    records, position, start = [], 0, 0
+    try:
+        while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+            records.append("\n" * max(text.count("\n", start, position), len(records) > 0))
+            start = position
+            record, position = decoder.raw_decode(text, position)
+            records.append(json.dumps(record))
+    except (ValueError, RecursionError):
+        limit = f"a JSON array is over the limit of {LARGEST_RECORD >> 20} MiB"
+        pieces.error = limit if len(data) > LARGEST_RECORD else "the JSON is cut off or damaged from here on"
+    yield Block(candidate.name, candidate.place, 1, "".join(records).encode())
+    if pieces.error:
+        yield Problem(candidate.name, text.count("\n", 0, start) + 1, pieces.error)

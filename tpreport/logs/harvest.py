@@ -1,0 +1,77 @@
+"""What one block of a log yields, in terms that both formats share."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct, msgpack
+
+from tpreport.model import Batch, Call, Frame, PackedBatch, Problem, Process, Tuning, Variant
+from tpreport.model.launches import Row, pack_batch
+
+MOST_PROBLEMS = 200
+DEEPEST_VALUE = 32
+
+_LIBRARY = re.compile(r"^<|/(site|dist)-packages/|/lib/python3|/python/triton/|/\w\w/c\w{51}\.py$|/bin/[\w.-]+$")
+_RECORDER = re.compile(r"tritonparse/structured_logging\.py$")
+
+
+class Exit(Struct):
+    error: str | None = None
+    traceback: str = ""
+
+
+class Harvest(Struct):
+    processes: list[Process] = []
+    variants: list[tuple[str, Variant]] = []  # with the process that recorded each
+    stages: list[tuple[str, str, bytes]] = []  # hash, stage, packed text
+    batches: list[PackedBatch] = []
+    tunings: list[tuple[str, Tuning]] = []
+    stacks: dict[str, tuple[Frame, ...]] = {}
+    last_launches: dict[str, list[tuple[str, Call]]] = {}  # of processes whose logs say how they ended
+    exits: dict[str, Exit] = {}
+    statuses: dict[str, int] = {}  # of commands, by run
+    notes: list[str] = []
+    problems: list[Problem] = []
+    skipped: int = 0
+    derived: bool = False  # tritonparse's parsed output, which repeats its raw log
+
+    def skip(self, problem: Problem) -> None:
+        self.skipped += 1
+        if len(self.problems) < MOST_PROBLEMS:
+            self.problems.append(problem)
+
+    def stack(self, frames: Iterable[tuple[str, int, str, str]]) -> str:
+        """The key under which the stack is kept."""
+        kept = tuple(frame for raw in frames if (frame := _frame(*raw)))
+        key = hashlib.blake2b(msgpack.encode(kept), digest_size=8).hexdigest()
+        self.stacks[key] = kept
+        return key
+
+
+@lru_cache(4096)
+def _frame(file: str, line: int, name: str, code: str) -> Frame | None:
+    return None if _RECORDER.search(file) else Frame(file, line, name, code, bool(_LIBRARY.search(file)))
+
+
+class Batcher:
+    """Sorts a block's launches into batches."""
+
+    def __init__(self) -> None:
+        self.batches: dict[tuple[str, int | None, str, str | None], Batch] = {}
+
+    def slot(self, process: str, rank: int | None, name: str, call: Call) -> tuple[list[Row], int]:
+        """The rows that launches of this call go into, and the call's index for them."""
+        key = (process, rank, name, call.variant)
+        batch = self.batches.get(key) or self.batches.setdefault(key, Batch())
+        msgpack.encode(call)  # a number too large to pack must cost this record, not the whole block
+        batch.calls.append(call)
+        return batch.rows, len(batch.calls) - 1
+
+    def finish(self) -> list[PackedBatch]:
+        return [
+            PackedBatch(name, variant, process, rank, len(batch.rows), batch.rows[0][2], pack_batch(batch))
+            for (process, rank, name, variant), batch in self.batches.items()
+            if batch.rows
+        ]

@@ -1,0 +1,99 @@
+"""A whole recorded run: kernels, the processes that launched them, and what could not be read."""
+
+from msgspec import Struct, field
+
+from tpreport.model.launches import Launches
+from tpreport.model.variants import Variant
+
+
+class Frame(Struct, frozen=True, array_like=True):
+    file: str
+    line: int
+    name: str
+    code: str
+    library: bool = False
+
+
+class Process(Struct):
+    id: str
+    pid: int | None = None
+    rank: int | None = None
+    start: float | None = None
+    versions: dict[str, str] = {}
+    gpu: str | None = None
+    dry: bool = False  # compiled for a target without running
+    run: str | None = None  # the `tpreport run` that it belongs to
+    user: str | None = None
+    host: str | None = None
+    home: str | None = None
+    cwd: str | None = None
+
+
+class Ending(Struct, frozen=True):
+    """How a process ended, if badly. It is filed under the kernel that the process launched last."""
+
+    message: str
+    certain: bool  # False if the log merely stops, as it also does while a program still runs
+    traceback: str
+    rank: int | None
+    variant: str | None
+    last_launches: tuple[str, ...]
+
+
+class Trial(Struct, frozen=True):
+    config: dict[str, str]
+    variant: str | None = None
+    ms: float | None = None
+    failed: bool = False
+
+
+class Tuning(Struct, frozen=True):
+    """One autotuning of one key."""
+
+    name: str
+    key: str
+    trials: tuple[Trial, ...]
+    winner: int | None = None
+    rank: int | None = None
+    cached: bool = False
+
+
+class Kernel(Struct):
+    name: str
+    slug: str  # unique, and safe as a file name
+    variants: list[Variant] = []
+    launches: Launches = field(default_factory=Launches)
+    tunings: list[Tuning] = []
+    endings: list[Ending] = []
+
+
+class Problem(Struct, frozen=True):
+    file: str
+    line: int | None
+    reason: str
+
+
+class Blob(Struct, frozen=True):
+    """Where a tensor blob lies: a file, or a member of an archive."""
+
+    path: str
+    member: str | None
+    size: int
+
+    @property
+    def suffix(self) -> str:
+        return ".bin.gz" if (self.member or self.path).endswith(".gz") else ".bin"
+
+
+class Run(Struct):
+    kernels: list[Kernel] = []
+    processes: list[Process] = []
+    stacks: dict[str, tuple[Frame, ...]] = {}  # outermost frame first
+    blobs: dict[str, Blob] = {}
+    notes: list[str] = []
+    problems: list[Problem] = []  # the first of the skipped records
+    skipped_records: int = 0
+
+    @property
+    def dry(self) -> bool:
+        return any(process.dry for process in self.processes)

@@ -1,0 +1,134 @@
+"""Arguments and constants."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+LONGEST_SHOWN = 300
+
+
+class _Value(Struct, frozen=True, tag_field="kind", tag=str.lower, omit_defaults=True, cache_hash=True):
+    pass
+
+
+class Scalar(_Value, frozen=True):
+    """Held as text, so that 1, 1.0 and True differ and NaN equals itself."""
+
+    type: Literal["int", "float", "bool", "str", "none"]
+    text: str
+
+    def __post_init__(self) -> None:
+        self.value  # noqa: B018 - refuses text that is not of the type
+
+    @property
+    def value(self) -> int | float | str | None:
+        match self.type:
+            case "int":
+                return int(self.text)
+            case "float":
+                return float(self.text)
+            case "bool":
+                return self.text == "True"
+        return self.text if self.type == "str" else None
+
+    @classmethod
+    def of(cls, value: int | float | str | None) -> "Scalar":
+        return cls("none" if value is None else type(value).__name__, str(value))  # type: ignore[arg-type]
+
+
+class Tensor(_Value, frozen=True):
+    dtype: str
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    item_bytes: int
+    device: str
+    offset: int = 0  # elements from the start of the storage
+    misalignment: int = 0  # the first element's address modulo 16
+    storage: int = 0  # tensors of one launch with the same number share memory
+    storage_bytes: int | None = None
+
+    @property
+    def bytes(self) -> int:
+        return math.prod(self.shape) * self.item_bytes
+
+    @property
+    def span(self) -> int:
+        """Elements from the first to the last, gaps included."""
+        if 0 in self.shape:
+            return 0
+        return 1 + sum((size - 1) * abs(stride) for size, stride in zip(self.shape, self.strides))
+
+
+class Group(_Value, frozen=True):
+    """A tuple, a list, or an object with named fields, such as a tensor descriptor."""
+
+    type: str
+    items: tuple["Value", ...]
+    fields: tuple[str, ...] | None = None
+    module: str = ""  # where to import the type from, if Triton defines it
+
+    def named(self, name: str) -> Iterator[tuple[str, "Value"]]:
+        for index, item in enumerate(self.items):
+            yield (f"{name}.{self.fields[index]}" if self.fields else f"{name}[{index}]"), item
+
+    def __post_init__(self) -> None:
+        if self.fields is not None and len(self.fields) != len(self.items):
+            raise ValueError("an object has more or fewer fields than values")
+
+
+class Symbol(_Value, frozen=True):
+    """A module, or something that can be imported from it."""
+
+    module: str
+    name: str = ""
+
+
+class Function(_Value, frozen=True):
+    """A function whose source is in the variant's definitions, at `index` where that is known."""
+
+    name: str
+    index: int | None = None
+
+
+class Opaque(_Value, frozen=True):
+    """Something that can be shown but not rebuilt."""
+
+    type: str
+    text: str
+
+
+Value = Scalar | Tensor | Group | Symbol | Function | Opaque
+
+
+def leaves(name: str, value: Value) -> Iterator[tuple[str, Value]]:
+    """The parts of a value, each with its path: `pair[0]`, `descriptor.base`."""
+    if isinstance(value, Group) and (value.fields or not all(isinstance(item, Scalar) for item in value.items)):
+        for path, item in value.named(name):
+            yield from leaves(path, item)
+    else:
+        yield name, value
+
+
+def clip(text: str, limit: int = LONGEST_SHOWN) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… (cut from {len(text):,} characters)"
+
+
+def show(value: Value) -> str:
+    """A value on one short line."""
+    match value:
+        case Scalar():
+            return clip(repr(value.text) if value.type == "str" else value.text)
+        case Tensor():
+            return clip(f"{value.dtype}{list(value.shape)}")
+        case Group(fields=None):
+            return clip(("[{}]" if value.type == "list" else "({})").format(", ".join(map(show, value.items))))
+        case Group():
+            fields = ", ".join(f"{field}={show(item)}" for field, item in zip(value.fields or (), value.items))
+            return clip(f"{value.type.rpartition('.')[2]}({fields})")
+        case Symbol():
+            return clip(f"{value.module}.{value.name}".strip(".").replace("triton.language.", "tl."))
+        case Function():
+            return clip(value.name)
+    return clip(value.text or value.type)

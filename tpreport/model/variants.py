@@ -1,0 +1,119 @@
+"""One compilation of a kernel."""
+
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from isal import isal_zlib
+from msgspec import Struct, field
+
+from tpreport.model.values import Value
+
+LARGEST_STAGE = 128 << 20
+
+
+class Source(Struct, frozen=True):
+    """Consecutive lines of a Python file."""
+
+    file: str
+    line: int
+    text: str
+
+
+class Definition(Struct, frozen=True):
+    """A function or class that the compiler reached."""
+
+    name: str
+    file: str
+    line: int  # of the `def`
+    source: str  # from the `def` on, dedented
+    decorators: str = ""
+    kind: Literal["jit", "gluon", "constexpr", "builtin", "aggregate", "plain"] = "jit"
+    noinline: bool = False
+    unspecialized: tuple[str, ...] = ()
+    unaligned: tuple[str, ...] = ()
+    scope: dict[str, Value] | None = None  # what each outside name meant; None if the log does not say
+
+    @property
+    def as_source(self) -> Source:
+        return Source(self.file, self.line - self.decorators.count("\n"), self.decorators + self.source)
+
+
+class Parameter(Struct, frozen=True):
+    """What the compiler was told about one parameter."""
+
+    name: str
+    type: str  # Triton's spelling: `*fp16`, `i32`, `constexpr`; or `tuple`, or `?`
+    value: Value | None = None
+    attributes: tuple[tuple[str, int], ...] = ()
+    items: tuple["Parameter", ...] = ()
+
+    def leaves(self) -> Iterator["Parameter"]:
+        if self.type != "tuple":
+            yield self
+        for item in self.items:
+            yield from item.leaves()
+
+
+class Failure(Struct, frozen=True):
+    stage: str  # `frontend`, an IR stage, or `load`
+    type: str  # the exception's class, or `crash` if the process ended
+    message: str
+    traceback: str = ""
+    diagnostics: str = ""  # what the compiler printed
+    source_line: tuple[str, int] | None = None
+
+
+class Variant(Struct, kw_only=True):
+    hash: str
+    name: str
+    target: str | None = None
+    metadata: dict[str, Any] = {}
+    options: dict[str, Any] | None = None  # as requested, where the log tells them from the results
+    environment: dict[str, str] = {}
+    parameters: tuple[Parameter, ...] = ()
+    definitions: tuple[Definition, ...] = ()  # the kernel first
+    packed: dict[str, bytes] = {}  # zlib text by stage; see `stage`
+    files: tuple[str, ...] = ()  # the Python files that the IR names
+    times: dict[str, float] = {}  # milliseconds by stage, of a compilation that missed the cache
+    compilations: int = 0
+    cache_hits: int = 0
+    compile_id: str | None = None  # Inductor's frame/compile id
+    stack: str | None = None
+    trial: bool = False  # only an autotuner ever asked for it
+    error: Failure | None = None
+    registers: int | None = None
+    local_bytes: int | None = None
+    ranks: set[int] = field(default_factory=set)
+
+    def stage(self, name: str) -> str:
+        """The text of one IR stage."""
+        inflater = isal_zlib.decompressobj()
+        try:
+            data = inflater.decompress(self.packed[name], LARGEST_STAGE)
+        except isal_zlib.error as error:
+            raise ValueError(f"the {name} stage is corrupt") from error
+        if not inflater.eof:
+            raise ValueError(f"the {name} stage is cut off or over the limit of {LARGEST_STAGE >> 20} MiB")
+        return data.decode(errors="replace")
+
+    def number(self, key: str) -> int | None:
+        """A whole number from the compiler's metadata."""
+        value = self.metadata.get(key)
+        return value if type(value) is int and 0 <= value < 1 << 63 else None
+
+    @property
+    def id(self) -> str:
+        """The short name in links and file names."""
+        return self.hash[:8]
+
+    @property
+    def compile_ms(self) -> float | None:
+        return sum(self.times.values()) if self.times else None
+
+    @property
+    def leaves(self) -> list[Parameter]:
+        return [leaf for parameter in self.parameters for leaf in parameter.leaves()]
+
+
+def pack(text: str) -> bytes:
+    return isal_zlib.compress(text.encode(errors="replace"), 1)
