@@ -1,0 +1,1 @@
+"""IR stages: their operations, source locations and token rules."""

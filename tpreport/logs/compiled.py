@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from tpreport.ir.escapes import unescape
 from tpreport.logs.harvest import DEEPEST_VALUE
 from tpreport.model import Parameter, Value
 from tpreport.model.dtypes import BY_MLIR
@@ -45,7 +46,7 @@ def stage_times(times: Mapping[str, Any] | None) -> dict[str, float]:
 
 
 def files_named(mlir: str) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(_FILE.findall(mlir)))
+    return tuple(map(unescape, dict.fromkeys(_FILE.findall(mlir))))
 
 
 def parse_path(text: str) -> Path:

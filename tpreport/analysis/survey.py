@@ -1,0 +1,41 @@
+"""Analyses a whole run on all cores."""
+
+from collections.abc import Callable
+
+from tpreport import parallel
+from tpreport.analysis.code import Code, analyse_code
+from tpreport.analysis.facts import KernelFacts, kernel_facts
+from tpreport.analysis.usage import Usage, usage
+from tpreport.ir.stages import Stages
+from tpreport.logs.reader import Progress
+from tpreport.model import Kernel, Run, Variant
+
+
+def plain_study(variant: Variant) -> Code:
+    return analyse_code(variant, Stages(variant))
+
+
+def quick_study(variant: Variant) -> Code:
+    """Without the stages that only the code explorer and the line counts need."""
+    return analyse_code(variant, Stages(variant, skip=("source", "ttir", "llir")))
+
+
+class Survey:
+    """Variants and launch histories are independent, so one kernel with many variants spreads as well as many kernels."""
+
+    def __init__(self, run: Run, study: Callable[[Variant], Code], progress: Progress | None = None) -> None:
+        self.run = run
+        self.codes: dict[str, Code] = {}
+        self.usages: dict[str, Usage] = {}
+        jobs = [job for kernel in run.kernels for job in (kernel, *kernel.variants)]
+        results = parallel.spread(lambda job: usage(job, run.stacks) if isinstance(job, Kernel) else study(job), jobs)
+        for done, (job, result) in enumerate(zip(jobs, results, strict=True), 1):
+            if isinstance(job, Kernel) and isinstance(result, Usage):
+                self.usages[job.slug] = result
+            elif isinstance(job, Variant) and isinstance(result, Code):
+                self.codes[job.hash] = result
+            if progress:
+                progress("Analysing", done, len(jobs))
+
+    def facts(self, kernel: Kernel) -> KernelFacts:
+        return kernel_facts(kernel, self.usages[kernel.slug], self.codes)

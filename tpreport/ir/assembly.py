@@ -1,0 +1,93 @@
+"""Instructions and locations in PTX, AMDGCN and SASS, where a marker holds until the next one."""
+
+import re
+from collections.abc import Callable
+
+from tpreport.ir.escapes import unescape
+from tpreport.ir.llvm import join
+from tpreport.ir.locations import Chain, Listing, Locations, Memo, base_name
+
+_FILE = re.compile(r'\.file\s+(\d+)\s+"([^"]*)"(?: "([^"]*)")?')
+_LOC = re.compile(r"\s*\.loc\s+(\d+) (\d+) (\d+)")
+_INLINED_AT = re.compile(r"inlined_at (\d+) (\d+) (\d+)")
+_CALLER = re.compile(r"@\[ (.+?):(\d+)")
+_MARKER = re.compile(r'File "([^"]*)", line (\d+)')
+_PTX = re.compile(r"[\s{]*(?:@!?\S+\s+)?([a-z][\w.:]*)(?<!:)(?:[\s;]|$)")
+_AMDGCN = re.compile(r"\s+([a-z]+_\w+)(?:\s|$)")
+_SASS = re.compile(r"\s+/\*\w+\*/[\s{]*(?:@!?\w+\s+)?([A-Z][\w.]*)")
+_END_OF_CODE = re.compile(r"\.section\s+\.debug_|\.amdgpu_metadata")
+
+
+def parse_ptx(text: str, table: Locations) -> Listing:
+    return _walk(text, _PTX, ".loc", _directives(text, table))
+
+
+def parse_amdgcn(text: str, table: Locations) -> Listing:
+    return _walk(text, _AMDGCN, ".loc", _directives(text, table))
+
+
+def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
+    """The Python marker gives the place. The PTX marker leads to its call chain, which SASS mostly lacks."""
+    place, stacked = ("", 0), False
+
+    def locate(line: str) -> int | None:
+        nonlocal place, stacked
+        marker = _MARKER.search(line)
+        if not marker:
+            return None
+        number = int(marker[2])
+        if marker[1] != ".nv_debug_ptx_txt":
+            if not stacked:  # the frames of an inlined call follow, outermost last
+                place = unescape(marker[1]), number
+            stacked = "inlined at" in line
+        elif ptx and 0 < number <= len(ptx.locations):
+            location = ptx.locations[number - 1]
+            if table.chains[location][:1] == (place,):
+                return location
+        return table.complete(place, None) if place[1] else 0
+
+    return _walk(text, _SASS, "//## ", locate)
+
+
+def _directives(text: str, table: Locations) -> Callable[[str], int | None]:
+    files = {
+        number: join(unescape(first), unescape(second)) if second else join("", unescape(first))
+        for number, first, second in _FILE.findall(text)
+    }
+    by_name = {base_name(file): file for file in files.values()}
+    latest: dict[tuple[str, ...], Chain] = {}
+
+    def locate(line: str) -> int | None:
+        match = _LOC.match(line)
+        if not match:
+            return None
+        if match[2] == "0" or match[1] not in files:
+            return 0
+        callers: Chain | None = None
+        if "@[" in line:
+            callers = tuple((by_name.get(name, name), int(number)) for name, number in _CALLER.findall(line))
+        elif inlined := _INLINED_AT.search(line):
+            callers = latest.get(inlined.groups()) or ((files.get(inlined[1], ""), int(inlined[2])),)
+        location = table.complete((files[match[1]], int(match[2])), callers)
+        latest[match.groups()] = table.chains[location]
+        return location
+
+    # Only `inlined_at` depends on the directives before it.
+    return locate if "inlined_at" in text else Memo(locate).__getitem__
+
+
+def _walk(text: str, instruction: re.Pattern[str], sign: str, locate: Callable[[str], int | None]) -> Listing:
+    lines = text.split("\n")
+    end = _END_OF_CODE.search(text)
+    code = lines[: text.count("\n", 0, end.start())] if end else lines
+    opcodes = [match[1] if match else "" for match in map(instruction.match, code)]
+    locations, current = [], 0
+    for line, opcode in zip(code, opcodes):
+        if opcode:
+            locations.append(current)
+        else:
+            locations.append(0)
+            if sign in line and (found := locate(line)) is not None:
+                current = found
+    rest = len(lines) - len(code)
+    return Listing(text, lines, locations + [0] * rest, opcodes + [""] * rest)
