@@ -1,0 +1,1 @@
+"""A folder that goes on PYTHONPATH, so that child processes record themselves."""

@@ -1,0 +1,119 @@
+"""Splits a launch's arguments into forms, which rarely change, and numbers, which often do."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from tpreport.capture.constants import Constants, scalar, tuple_type
+from tpreport.capture.log import encode
+
+_DEEPEST = 16
+
+
+class Arguments:
+    """This runs on every launch: it reads no tensor's values and builds no text."""
+
+    def __init__(self) -> None:
+        self.tensor_types: set[type] = set()
+        self.constants: dict[
+            int, tuple[tuple[str, str], Any]
+        ] = {}  # by id; the value is held so that its id stays its own
+
+    def flatten(
+        self, values: Iterable[Any], forms: list[Any], numbers: list[Any], storages: dict[int, int], depth: int = 0
+    ) -> None:
+        tensor_types = self.tensor_types
+        for value in values:
+            kind = type(value)
+            if kind is int:
+                forms.append("int")
+                numbers.append(value)
+            elif kind in tensor_types:
+                shape, storage = value.shape, value.untyped_storage()
+                address = storage.data_ptr()
+                forms.append((value.dtype, len(shape), value.get_device()))
+                numbers += shape
+                numbers += value.stride()
+                numbers += (
+                    value.storage_offset(),
+                    storage.nbytes(),
+                    storages.setdefault(address, len(storages)),
+                    address & 15,
+                )
+            elif kind is float:
+                forms.append("float")
+                numbers.append(repr(value))
+            elif value is None or kind is bool:
+                forms.append(value)
+            else:
+                self._flatten_other(value, forms, numbers, storages, depth)
+
+    def _flatten_other(
+        self, value: Any, forms: list[Any], numbers: list[Any], storages: dict[int, int], depth: int
+    ) -> None:
+        if _is_tensor(value):
+            self.tensor_types.add(type(value))
+            self.flatten([value], forms, numbers, storages)
+        elif depth < _DEEPEST and (parts := _parts(value)):
+            kind, module, fields, items = parts
+            forms.append(("group", kind, module, len(items), fields))
+            self.flatten(items, forms, numbers, storages, depth + 1)
+        else:
+            if id(value) not in self.constants:
+                if len(self.constants) > 4096:
+                    self.constants.clear()
+                self.constants[id(value)] = ("constant", encode(Constants(follow=False).describe(value))), value
+            forms.append(self.constants[id(value)][0])
+
+
+def _is_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _parts(value: Any) -> tuple[str, str, tuple[str, ...] | None, list[Any]] | None:
+    """Type, module, field names and values of something that may hold tensors."""
+    if isinstance(value, tuple | list):
+        kind, fields = tuple_type(value)
+        return kind, "", fields, list(value)
+    kind, module = type(value).__name__, type(value).__module__
+    if kind == "TensorWrapper":
+        return kind, "", ("base", "dtype"), [value.base, value.dtype]
+    ours = "triton_kernels" in module
+    if hasattr(value, "__dict__") and (ours or "TensorDescriptor" in kind or hasattr(value, "data_ptr")):
+        named = {name: item for name, item in vars(value).items() if not name.startswith("_")}
+        label = f"{module[module.index('triton_kernels') :]}.{kind}" if ours else kind
+        return label, module if module.startswith("triton.") else "", tuple(named), list(named.values())
+    return None
+
+
+def written(form: Any) -> str:
+    """A form as JSON."""
+    if form is None or isinstance(form, bool):
+        return encode(["constant", scalar(form)])
+    if isinstance(form, str) or form[0] == "group":
+        return encode(form)
+    if form[0] == "constant":
+        return f'["constant",{form[1]}]'
+    dtype, rank, device = form
+    return encode(
+        ["tensor", str(dtype).removeprefix("torch."), dtype.itemsize, rank, "cpu" if device < 0 else f"cuda:{device}"]
+    )
+
+
+def tensors(named: Iterable[tuple[str, Any]], depth: int = 0) -> dict[str, Any]:
+    """Each tensor among the arguments, under the path that the report knows it by."""
+    found = {}
+    for name, value in named:
+        if type(value) is int:
+            continue
+        if _is_tensor(value):
+            found[name] = value
+        elif depth < _DEEPEST and (parts := _parts(value)):
+            paths = (
+                [f"{name}.{field}" for field in parts[2]]
+                if parts[2]
+                else [f"{name}[{at}]" for at in range(len(parts[3]))]
+            )
+            found |= tensors(zip(paths, parts[3]), depth + 1)
+    return found

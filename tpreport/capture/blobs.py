@@ -1,0 +1,86 @@
+"""Saves tensors under the BLAKE2b hash of their `torch.save` form, as tritonparse does."""
+
+import fcntl
+import gzip
+import hashlib
+import io
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from tpreport.capture.journal import Journal
+
+COMPRESS_FROM = 1 << 20
+SMALL_STORAGE = 16 << 20
+
+
+class Blobs:
+    def __init__(self, journal: Journal) -> None:
+        self.journal, self.settings = journal, journal.settings
+        self.folder = Path(self.settings.output, "saved_tensors")
+        self.seen: Counter[int] = Counter()
+        self.stopped = False
+
+    def is_due(self, variant: str, tensors: dict[str, Any]) -> bool:
+        """A signature is a variant with its tensors' shapes and strides. Scalars are no part: a step count never repeats."""
+        if self.stopped:
+            return False
+        signature = hash((variant, *[(tensor.shape, tensor.stride()) for tensor in tensors.values()]))
+        self.seen[signature] += 1
+        turn = self.seen[signature] - self.settings.blob_skip
+        return turn > 0 and (turn <= self.settings.blob_launches or self.settings.blob_launches == 0)
+
+    def save(self, tensor: Any) -> str | None:
+        if self.stopped or (copy := self._copy(tensor)) is None:
+            return None
+        buffer = io.BytesIO()
+        torch.save(copy, buffer)
+        data = buffer.getvalue()
+        digest = hashlib.blake2b(data).hexdigest()
+        path = self.folder / digest[:2] / f"{digest}.bin{'.gz' * (len(data) >= COMPRESS_FROM)}"
+        try:
+            if path.exists() or self._write(path, gzip.compress(data, 1, mtime=0) if path.suffix == ".gz" else data):
+                return digest
+            reason = f"the quota of {self.settings.blob_quota:,} bytes is used up"
+        except OSError as error:
+            reason = str(error.strerror)
+        self.stopped = True
+        self.journal.note(f"No more tensors are saved: {reason}.")
+        return None
+
+    def _copy(self, tensor: Any) -> Any:
+        """The view on a CPU copy of its storage, which a kernel may read beyond the view. Of a much larger one, the view's span."""
+        size, storage = tensor.element_size(), tensor.untyped_storage()
+        first = tensor.storage_offset()
+        span = 1 + sum((n - 1) * stride for n, stride in zip(tensor.shape, tensor.stride())) if tensor.numel() else 0
+        if storage.nbytes() <= min(max(SMALL_STORAGE, 2 * span * size), self.settings.blob_limit):
+            first, span = 0, storage.nbytes() // size
+        if span * size > self.settings.blob_limit:
+            self.journal.note(f"Tensors over the limit of {self.settings.blob_limit:,} bytes are not saved.")
+            return None
+        raw = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(storage)
+        copy = raw[first * size : (first + span) * size].to("cpu", copy=True).untyped_storage()
+        view = torch.empty(0, dtype=tensor.dtype, device="cpu")
+        return view.set_(copy, tensor.storage_offset() - first, tensor.shape, tensor.stride())
+
+    def _write(self, path: Path, data: bytes) -> bool:
+        """Write atomically, if the quota allows. All processes share it through one locked counter."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with open(os.open(self.folder / "bytes_used", os.O_RDWR | os.O_CREAT, 0o666), "r+") as counter:
+            fcntl.flock(counter, fcntl.LOCK_EX)
+            used = int(counter.read() or 0) + len(data)
+            if used > self.settings.blob_quota:
+                return False
+            counter.seek(0)
+            counter.write(str(used))
+        path.parent.mkdir(exist_ok=True)
+        partial = path.with_suffix(f".{self.journal.log.id}.partial")
+        try:
+            partial.write_bytes(data)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+        return True

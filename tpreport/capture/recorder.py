@@ -1,0 +1,96 @@
+"""Attaches to Triton for one recording, follows forks, and closes the log."""
+
+import atexit
+import os
+import sys
+import traceback
+from typing import ClassVar
+
+import triton
+
+from tpreport.capture import hooks
+from tpreport.capture.autotuning import Autotuning
+from tpreport.capture.compilations import Compilations
+from tpreport.capture.journal import Journal, cuda
+from tpreport.capture.launches import Launches
+from tpreport.capture.patches import Patches
+from tpreport.capture.settings import Settings
+
+
+class Recorder:
+    running: ClassVar[list["Recorder"]] = []
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.patches = settings, Patches()
+        self.active = True
+        self._open()
+        if settings.target:
+            from tpreport.capture import dry
+
+            dry.install(settings.target, self.patches)
+        hooks.install(self)
+        for outer in Recorder.running:
+            if outer.active and outer.settings.output == settings.output:  # each launch goes into a folder once
+                self.patches.set(outer, "active", False)
+        Recorder.running.append(self)
+        atexit.register(self._at_exit)
+        if triton.knobs.runtime.interpret:
+            self.journal.note("TRITON_INTERPRET=1 is set, so Triton compiles nothing that could be recorded.")
+
+    def _open(self) -> None:
+        self.journal = Journal(self.settings, self._finish_with_worker)
+        self.compilations = Compilations(self.journal)
+        self.launches = Launches(self.journal, self.compilations)
+        self.autotuning = Autotuning(self.journal)
+
+    def _finish_with_worker(self) -> None:
+        """multiprocessing's children leave through `os._exit`, which skips atexit."""
+        multiprocessing = sys.modules.get("multiprocessing")
+        if multiprocessing and multiprocessing.parent_process():
+            from multiprocessing.util import Finalize
+
+            Finalize(None, self._at_exit, exitpriority=0)
+
+    def _at_exit(self) -> None:
+        self._finish(getattr(sys, "last_value", None))  # set by an uncaught exception
+
+    def _finish(self, error: BaseException | None) -> None:
+        journal = self.journal
+        if journal.segment_end < 0:
+            return
+        with journal.guard("The exit"), journal.lock:
+            fault = _device_fault() if self.launches.last_id else None
+            if self.launches.data and not fault:
+                self.launches.data.flush()
+            error = error if error and (not fault or "error" in str(error).lower()) else fault
+            text = "".join(traceback.format_exception(error))[-60_000:] if error else ""
+            journal.record("exit", error=error and f"{type(error).__name__}: {error}"[:2000], traceback=text)
+
+    def stop(self, error: BaseException | None) -> None:
+        self._finish(error)
+        if self.journal.segment_end >= 0:
+            self.journal.record("status", run=self.settings.run, status=0)
+        self.active = False
+        self.patches.undo()
+        self.journal.log.close()
+        atexit.unregister(self._at_exit)
+        Recorder.running.remove(self)
+
+
+def _device_fault() -> Exception | None:
+    """A fault poisons the context, so asking a stream for its state reveals one without waiting."""
+    try:
+        if cuda() and not cuda().is_current_stream_capturing():
+            cuda().current_stream().query()
+    except RuntimeError as error:
+        return error.with_traceback(None)
+    return None
+
+
+def _after_fork() -> None:
+    for recorder in Recorder.running:
+        recorder.journal.log.close()
+        recorder._open()
+
+
+os.register_at_fork(after_in_child=_after_fork)
