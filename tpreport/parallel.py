@@ -57,7 +57,9 @@ def stream(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """`work` of each item, in order, for items that are already in memory."""
     step = max(1, len(items) // (cores() * 12))
-    for results in stream(lambda start: [work(item) for item in items[start : start + step]], range(0, len(items), step)):
+    for results in stream(
+        lambda start: [work(item) for item in items[start : start + step]], range(0, len(items), step)
+    ):
         yield from results
 
 

@@ -75,7 +75,10 @@ def accesses(ops: list[Op], parameters: list[Parameter]) -> list[Access]:
         if op.name == "arith.constant":
             flows.pop(op.result, None)
         elif op.is_loop:
-            carried = [(inner, flows.get(outer, nothing)) for inner, outer in re.findall(r"(%[\w.$-]+) = (%[\w.$#-]+)", op.text)]
+            carried = [
+                (inner, flows.get(outer, nothing))
+                for inner, outer in re.findall(r"(%[\w.$-]+) = (%[\w.$#-]+)", op.text)
+            ]
             flows.update(carried)
             results = carried[op.name == "scf.for" :]
             name = op.result.partition(":")[0]

@@ -47,6 +47,8 @@ def _inferred(name: str, session: Session, traits: dict[str, Traits]) -> Tuning:
 
 def _only_varying(tuning: Tuning) -> Tuning:
     names = dict.fromkeys(name for trial in tuning.trials for name in trial.config)
-    varying = [name for name in names if len({trial.config.get(name) for trial in tuning.trials}) > 1] or list(names)[:6]
+    varying = [name for name in names if len({trial.config.get(name) for trial in tuning.trials}) > 1] or list(names)[
+        :6
+    ]
     trials = (structs.replace(t, config={name: t.config.get(name, "") for name in varying}) for t in tuning.trials)
     return structs.replace(tuning, trials=tuple(trials))

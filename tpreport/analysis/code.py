@@ -1,5 +1,6 @@
 """Everything that one variant's IR says, without the IR itself."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -41,9 +42,34 @@ class Code(Struct):
         """The level that every log has: PTX or AMDGCN."""
         return next(iter(self.assembly.values()), None)
 
+    @property
+    def stayed_global(self) -> list[accesses.Access]:
+        """On AMD, the block accesses that did not become buffer operations."""
+        return [access for access in self.accesses if access.route == "global" and not access.scalar]
+
+    @property
+    def routes(self) -> dict[str, dict[str, Counter[str]]]:
+        """AMD's loads, stores and atomics by level and by kind of addressing."""
+        ttgir: dict[str, Counter[str]] = {"buffer": Counter(), "global": Counter()}
+        amdgcn: dict[str, Counter[str]] = {"buffer": Counter(), "global": Counter(), "flat": Counter()}
+        for access in self.accesses:
+            ttgir.get(access.route, Counter())[access.action] += 1
+        for meaning, count in self.virtual.whole.accesses.items() if self.virtual else ():
+            amdgcn.get(meaning.space, Counter())[meaning.action] += count
+        return {"TTGIR": ttgir} | ({"AMDGCN": amdgcn} if self.virtual else {})
+
     def reads(self, argument: str) -> bool:
         """False for an output, whose contents before the launch mean nothing."""
-        return any(access.action != "store" and argument.removesuffix(".base") in access.roots for access in self.accesses)
+        return bool(self._actions(argument) - {"store"})
+
+    def only_writes(self, argument: str) -> bool:
+        return self._actions(argument) == {"store"}
+
+    def _actions(self, path: str) -> set[str]:
+        """`path` may lead into the argument, as in `descriptor.base`."""
+        return {
+            access.action for access in self.accesses if not access.roots.isdisjoint((path, path.partition(".")[0]))
+        }
 
 
 def analyse_code(variant: Variant, stages: Stages) -> Code:
@@ -61,7 +87,9 @@ def analyse_code(variant: Variant, stages: Stages) -> Code:
     assembly = attempt("instruction mix", lambda: {name: instructions(name, one) for name, one in listings.items()}, {})
     priorities = "amdgcn" in assembly and assembly["amdgcn"].priorities > 0
     return Code(
-        stages={name: (len(one.lines), len(one.lines) - one.locations.count(0)) for name, one in stages.listings.items()},
+        stages={
+            name: (len(one.lines), len(one.lines) - one.locations.count(0)) for name, one in stages.listings.items()
+        },
         chains=stages.table.chains,
         sources=stages.sources(variant),
         resources=attempt("resource use", lambda: resources(variant, stages), Resources()),

@@ -89,7 +89,9 @@ def estimate(work: list[Cost], call: Call) -> Estimate | None:
     """None if a loop's length depends on data, or the launch was recorded without arguments."""
     if not work or call.grid is None or call.names is None:
         return None
-    numbers = {path: float(value.text) for name, value in call.arguments.items() for path, value in _integers(name, value)}
+    numbers = {
+        path: float(value.text) for name, value in call.arguments.items() for path, value in _integers(name, value)
+    }
     try:
         repeats = [math.prod(_evaluate(loop, numbers, call.grid) for loop in cost.loops) for cost in work]
     except (KeyError, ArithmeticError, TypeError, ValueError):

@@ -20,6 +20,7 @@ class VariantFacts(Struct, dict=True):
     traits: specialisation.Traits
     tuned: bool
     role: Literal["launched", "trial", "compiled"]  # a trial is a config that never won
+    dry: bool  # launches did not run, so what one kernel should have written for the next is garbage
     reasons: list[str] = []
 
     @property
@@ -43,11 +44,15 @@ class VariantFacts(Struct, dict=True):
         return self._lines.get(place, "") if place else ""
 
 
-class KernelFacts(Struct):
+class KernelFacts(Struct, dict=True):
     kernel: Kernel
     usage: Usage
     variants: list[VariantFacts]
     tunings: list[Tuning]
+
+    @cached_property
+    def by_hash(self) -> dict[str, VariantFacts]:
+        return {facts.variant.hash: facts for facts in self.variants}
 
     @property
     def used(self) -> list[VariantFacts]:
@@ -58,10 +63,12 @@ class KernelFacts(Struct):
     def varying(self) -> list[str]:
         """The traits that tell the variants apart."""
         names = dict.fromkeys(name for facts in self.variants for name in facts.traits)
-        return [name for name in names if len({facts.traits[name] for facts in self.variants if name in facts.traits}) > 1]
+        return [
+            name for name in names if len({facts.traits[name] for facts in self.variants if name in facts.traits}) > 1
+        ]
 
 
-def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> KernelFacts:
+def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code], dry: bool) -> KernelFacts:
     traits = {variant.hash: specialisation.traits(variant) for variant in kernel.variants}
     tunings = autotune.tunings(kernel, usage, traits)
     tried = {trial.variant for tuning in tunings for trial in tuning.trials}
@@ -71,12 +78,11 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> Kernel
         decorators = variant.definitions[0].decorators if variant.definitions else ""
         # Inductor compiles its configs ahead, and skips the trials when it remembers the winner.
         candidate = "triton_heuristics." in decorators and len(kernel.variants) > 1
-        tuned = variant.trial or use.trials > 0 or variant.hash in tried or candidate
-        lost = variant.trial or use.trials > 0 or variant.hash in tried or (candidate and usage.real.count > 0)
-        if variant.error and not variant.trial and not candidate:
-            lost = False
-        role = "launched" if use.launches > use.trials else "trial" if lost else "compiled"
-        variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role))  # type: ignore[arg-type]
+        trialled = variant.trial or use.trials > 0 or variant.hash in tried
+        tuned = trialled or candidate
+        lost = (variant.trial if variant.error else trialled) or (candidate and usage.real.count > 0)
+        role = "launched" if use.real else "trial" if lost else "compiled"
+        variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role, dry))  # type: ignore[arg-type]
     for facts, reasons in zip(variants, specialisation.reasons(list(traits.values()), [v.tuned for v in variants])):
         facts.reasons = reasons
     return KernelFacts(kernel, usage, variants, tunings)

@@ -48,10 +48,10 @@ def _places(facts: VariantFacts, locations: Iterable[int]) -> tuple[Place, ...]:
 
 
 def _names(accesses: Iterable[Access]) -> str:
-    return ", ".join(f"`{name}`" for name in sorted({root for access in accesses for root in access.roots})) or "a pointer"
+    return ", ".join(f"`{name}`" for name in sorted({root for access in accesses for root in access.roots}))
 
 
-def _shared_limit(facts: VariantFacts) -> int | None:
+def shared_limit(facts: VariantFacts) -> int | None:
     """The limit, if the variant is over it. The driver's own word counts before the table's."""
     error, arch = facts.variant.error, ARCHITECTURES.get(facts.variant.target or "")
     if error and (told := re.search(r"shared memory, Required: \d+, Hardware limit: (\d{1,12})", error.message)):
@@ -61,22 +61,30 @@ def _shared_limit(facts: VariantFacts) -> int | None:
 
 def failed(facts: VariantFacts) -> Iterator[Finding]:
     error = facts.variant.error
-    if not error or (error.stage == "load" and _shared_limit(facts)):
+    if not error or (error.stage == "load" and shared_limit(facts)):
         return
-    where = {"frontend": "in the front end", "load": "while loading"}.get(error.stage, f"while making {title(error.stage)}")
-    cause = re.search(r"error: (.+)", error.diagnostics)
-    last = cause[1] if cause else error.message.strip().rpartition("\n")[2]
+    where = {"frontend": "in the front end", "load": "while loading"}.get(
+        error.stage, f"while making {title(error.stage)}"
+    )
+    cause = re.search(r"\berror +: (.+)|(?<=\d: )error: (.+)", error.diagnostics or error.message)
+    last = cause[1] or cause[2] if cause else error.message.strip().rpartition("\n")[2]
     if error.type == "crash":
         message = f"The process ended {where}: the compiler crashed, or was killed."
     else:
         message = f"{error.type} {where}: {clip(last)}"
-    advice = "Fix the marked line." if error.stage == "frontend" else "Run the reproducer. If it fails alike, attach it to a Triton bug report."
+    advice = (
+        "Fix the marked line."
+        if error.stage == "frontend"
+        else "Run the reproducer. If it fails alike, attach it to a Triton bug report."
+    )
     detail = "\n\n".join(filter(None, [error.diagnostics, error.traceback or error.message]))
-    yield Finding("failed", "error", message, advice, places=(error.source_line,) if error.source_line else (), detail=detail)
+    yield Finding(
+        "failed", "error", message, advice, places=(error.source_line,) if error.source_line else (), detail=detail
+    )
 
 
 def shared_memory_limit(facts: VariantFacts) -> Iterator[Finding]:
-    limit, needed = _shared_limit(facts), facts.code.resources.shared_bytes
+    limit, needed = shared_limit(facts), facts.code.resources.shared_bytes
     if limit is None or needed is None:
         return
     fits = [name for name, arch in ARCHITECTURES.items() if arch.shared_limit >= needed]
@@ -91,19 +99,32 @@ def shared_memory_limit(facts: VariantFacts) -> Iterator[Finding]:
     advice += f"That much fits on {', '.join(fits)}." if fits else "No known GPU has that much."
     message = f"Needs {needed:,} bytes of shared memory; {facts.variant.target} allows {limit:,}. It cannot launch."
     places = _places(facts, (access.location for access in facts.code.accesses if access.in_loop))
-    yield Finding("shared-memory-limit", "error", message, advice, None, places, facts.variant.error.traceback if facts.variant.error else "")
+    yield Finding(
+        "shared-memory-limit",
+        "error",
+        message,
+        advice,
+        None,
+        places,
+        facts.variant.error.traceback if facts.variant.error else "",
+    )
 
 
 def spills(facts: VariantFacts) -> Iterator[Finding]:
     used, machine = facts.code.resources, facts.code.machine
-    if not used.spill_bytes:
+    if not used.spills:
         return
+    scratch = Counter(machine.scratch if machine and machine.stage != "ptx" else {})
     count = f"{used.vgpr_spills:,} VGPRs" if used.vgpr_spills else "registers"
-    message = f"Spills {count} to {used.spill_bytes:,} bytes of memory per thread, with {used.registers} registers in use."
-    hottest = Counter(machine.scratch if machine and machine.stage != "ptx" else {}).most_common(8)
+    if used.spill_bytes:
+        message = f"Spills {count} to {used.spill_bytes:,} bytes of memory per thread, with {used.registers} registers in use."
+    else:
+        message = f"Spills registers: the SASS has {scratch.total():,} `STL` and `LDL` instructions."
     advice = f"Use smaller blocks, or more warps than {used.num_warps} so that each thread holds less."
-    places = _places(facts, (location for location, _ in hottest))[:3]
-    yield Finding("spills", "warning" if used.spill_bytes > 32 else "info", message, advice, places=places)
+    places = _places(facts, (location for location, _ in scratch.most_common(8)))[:3]
+    yield Finding(
+        "spills", "warning" if (used.spill_bytes or scratch.total()) > 32 else "info", message, advice, places=places
+    )
 
 
 def low_occupancy(facts: VariantFacts) -> Iterator[Finding]:
@@ -112,7 +133,11 @@ def low_occupancy(facts: VariantFacts) -> Iterator[Finding]:
     if not held or not held.blocks or not (held.next_registers or held.next_shared):
         return
     matrix = bool(virtual and virtual.whole.matrix)  # pipelined matrix kernels trade occupancy for tiles on purpose
-    near = is_amd(facts.variant.target) and not held.next_shared and (used.registers or 0) - (held.next_registers or 0) <= 8
+    near = (
+        is_amd(facts.variant.target)
+        and not held.next_shared
+        and (used.registers or 0) - (held.next_registers or 0) <= 8
+    )
     if held.fraction >= (0.125 if matrix else 0.25) and not (near and held.fraction <= 0.5):
         return
     steps = [f"{held.next_registers} registers (now {used.registers})"] if held.next_registers else []
@@ -120,7 +145,9 @@ def low_occupancy(facts: VariantFacts) -> Iterator[Finding]:
     advice = f"One more block fits at {' and '.join(steps)}."
     if near:
         advice += f" Try `waves_per_eu={held.waves_by_registers + 1}`."
-    message = f"{held.warps} of {held.most_warps} warps are resident per {held.unit}, limited by {' and '.join(held.limits)}."
+    message = (
+        f"{held.warps} of {held.most_warps} warps are resident per {held.unit}, limited by {' and '.join(held.limits)}."
+    )
     yield Finding("low-occupancy", "info" if matrix or held.fraction >= 0.25 else "warning", message, advice)
 
 
@@ -128,7 +155,7 @@ def narrow_access(facts: VariantFacts) -> Iterator[Finding]:
     narrow = facts.code.virtual.narrow if facts.code.virtual else {}
     by_line: dict[tuple[int, str], list[Access]] = defaultdict(list)
     for access in facts.code.accesses:
-        if not access.scalar:
+        if access.roots and not access.scalar:
             by_line[access.location, access.action].append(access)
     for pattern, least, cause, advice in (
         (Pattern.STRIDED, 4, "neighbouring elements are a stride apart",
@@ -145,18 +172,22 @@ def narrow_access(facts: VariantFacts) -> Iterator[Finding]:
             slow = [access for key in keys for access in by_line[key]]
             count, width = sum(narrow[key][0] for key in keys), min(narrow[key][1] for key in keys)
             hot = any(access.in_loop for access in slow)
-            message = f"{count} accesses to {_names(slow)}{' in a loop' * hot} move {width} bytes each, not 16: {cause}."
+            message = (
+                f"{count} accesses to {_names(slow)}{' in a loop' * hot} move {width} bytes each, not 16: {cause}."
+            )
             severity: Severity = "warning" if hot and (pattern == Pattern.STRIDED or width <= 2) else "info"
             yield Finding("narrow-access", severity, message, advice, places=_places(facts, (key[0] for key in keys)))
 
 
 def global_not_buffer(facts: VariantFacts) -> Iterator[Finding]:
-    left = [access for access in facts.code.accesses if access.route == "global" and not access.scalar]
+    left = [access for access in facts.code.stayed_global if access.roots]
     if not is_amd(facts.variant.target) or not left:
         return
     small = {leaf.name for leaf in facts.variant.leaves if "tt.pointer_range" in dict(leaf.attributes)}
-    large = [access for access in left if access.roots and not access.roots & small]
-    message = f"{len(left)} of {len(facts.code.accesses)} memory operations stayed global rather than buffer operations: "
+    large = [access for access in left if not access.roots & small]
+    message = (
+        f"{len(left)} of {len(facts.code.accesses)} memory operations stayed global rather than buffer operations: "
+    )
     severity: Severity = "warning"
     if not small and all(access.route != "buffer" for access in facts.code.accesses):
         message += "no pointer was marked as lying in a storage under 2 GiB."
@@ -177,7 +208,9 @@ def convert_in_loop(facts: VariantFacts) -> Iterator[Finding]:
         largest = max(costly, key=lambda one: one.elements)
         message = (f"{len(costly)} layout conversion{'s' * (len(costly) > 1)} in a loop; the largest moves "
                    f"{largest.elements:,} elements from `{largest.source}` to `{largest.result}`.")  # fmt: skip
-        advice = "Give the loop's loads and stores the same contiguous dimension, or move the transpose out of the loop."
+        advice = (
+            "Give the loop's loads and stores the same contiguous dimension, or move the transpose out of the loop."
+        )
         severity: Severity = "warning" if largest.elements >= 4096 else "info"
         yield Finding("convert-in-loop", severity, message, advice, places=_places(facts, (c.location for c in costly)))
 
@@ -188,12 +221,14 @@ def offset_overflow(facts: VariantFacts) -> Iterator[Finding]:
         if tensor.span > 1 << 31 and (risky := [access for access in own if not access.wide]):
             message = f"`{name}` spans {tensor.span:,} elements, but its offsets are 32-bit and wrap at 2,147,483,648."
             advice = "Widen the index before it is multiplied: `tl.program_id(0).to(tl.int64)`."
-            yield Finding("offset-overflow", "warning", message, advice, places=_places(facts, (a.location for a in risky)))
+            yield Finding(
+                "offset-overflow", "warning", message, advice, places=_places(facts, (a.location for a in risky))
+            )
 
 
 def non_finite(facts: VariantFacts) -> Iterator[Finding]:
     for path, launch in facts.use.non_finite.items():
-        if facts.code.reads(path):
+        if facts.code.reads(path) and not facts.dry:
             data = (launch.data or {})[path]
             counted = [f"{count:,} {kind}" for count, kind in ((data.nans, "NaN"), (data.infs, "Inf")) if count]
             held = " and ".join(counted) or ("Inf" if data.nans == 0 else "NaN")
@@ -214,7 +249,9 @@ def ended(kernel: KernelFacts) -> Iterator[Finding]:
         message = f"{clip(first)} This kernel was the last launch{who}."
         advice = "Launches are asynchronous, so an earlier one may be at fault. Rerun with `CUDA_LAUNCH_BLOCKING=1`, or try the reproducer."
         detail = "\n".join(["Last launches, latest at the end:", *ending.last_launches, "", ending.traceback]).strip()
-        yield Finding("failed", "error" if ending.certain else "warning", message, advice, ending.variant, detail=detail)
+        yield Finding(
+            "failed", "error" if ending.certain else "warning", message, advice, ending.variant, detail=detail
+        )
 
 
 def recompiles(kernel: KernelFacts) -> Iterator[Finding]:
@@ -234,7 +271,11 @@ def recompiles(kernel: KernelFacts) -> Iterator[Finding]:
         times = [facts.variant.compile_ms for facts in group[1:]]
         lost = f", costing {sum(filter(None, times)) / 1000:.2f} s" if any(times) else ""
         states = "; ".join(label(facts.traits[name]) for facts in group[:6]) + "; …" * (len(group) > 6)
-        advice = f'Add `do_not_specialize=["{name}"]`.' if kinds else f"Pass `{name}` at run time, or round it to a few sizes."
+        advice = (
+            f'Add `do_not_specialize=["{name}"]`.'
+            if kinds
+            else f"Pass `{name}` at run time, or round it to a few sizes."
+        )
         message = f"`{name}` caused {len(group)} compilations ({states}){lost}."
         yield Finding("recompiles", "warning" if len(group) >= 5 else "info", message, advice)
 
@@ -250,9 +291,17 @@ def rank_divergence(kernel: KernelFacts) -> Iterator[Finding]:
     if len(camps) < 2:
         return
     common, odd = (launched[ranks[0]] for ranks in sorted(camps.values(), key=len, reverse=True)[:2])
-    pairs = [(a, b) for a in common.values() for b in odd.values() if not (repr(a.traits) in odd and repr(b.traits) in common)]
+    pairs = [
+        (a, b)
+        for a in common.values()
+        for b in odd.values()
+        if not (repr(a.traits) in odd and repr(b.traits) in common)
+    ]
     usual, other = min(pairs, key=lambda pair: len(differing(pair[0].traits, pair[1].traits)))
-    changes = [f"{name} {label(usual.traits[name])} or {label(other.traits[name])}" for name in differing(usual.traits, other.traits)]
+    changes = [
+        f"{name} {label(usual.traits[name])} or {label(other.traits[name])}"
+        for name in differing(usual.traits, other.traits)
+    ]
     groups = " | ".join(", ".join(map(str, ranks[:8])) + ", …" * (len(ranks) > 8) for ranks in list(camps.values())[:6])
     yield Finding(
         "rank-divergence",

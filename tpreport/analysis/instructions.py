@@ -112,4 +112,6 @@ def _profile(stage: str, listing: Listing, first: int, last: int, counts: Counte
         drains = sum(opcode in waiting and _DRAIN.search(line) is not None for opcode, line in span)
     ordered = dict(sorted(accesses.items(), key=lambda item: (*item[0][:3], -(item[0].width or 0))))
     waits = sum(counts[opcode] for opcode in waiting)
-    return Profile(first, last, counts.total(), dict(mix.most_common()), ordered, matrix, waits, drains, listing.locations[last])
+    return Profile(
+        first, last, counts.total(), dict(mix.most_common()), ordered, matrix, waits, drains, listing.locations[last]
+    )

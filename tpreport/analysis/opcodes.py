@@ -55,7 +55,9 @@ def _ptx_access(opcode: str) -> Meaning | None:
     if opcode.startswith("cp.") and not re.search(r"commit|wait|mbarrier\.arrive", opcode):
         to_shared = opcode.find("shared") < opcode.find("global")
         width = 16 if ".cg." in opcode else None
-        return Meaning("global memory", "tma" if ".bulk" in opcode else "async", "load" if to_shared else "store", width)
+        return Meaning(
+            "global memory", "tma" if ".bulk" in opcode else "async", "load" if to_shared else "store", width
+        )
     match = re.match(r"(ld|st|atom|red)(matrix)?\.(?!param|const)", opcode)
     if not match:
         return None

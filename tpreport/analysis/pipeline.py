@@ -75,5 +75,9 @@ def conversions(ops: list[Op]) -> list[Conversion]:
         if op.name == "ttg.convert_layout":
             source, _, result = op.text.partition("->")
             layouts = [match[1] if (match := re.search(r", #([\w.]+)", side)) else "?" for side in (source, result)]
-            found.append(Conversion(op.line, op.location, layouts[0], layouts[1], op.elements(), bool(op.loops), "dot_op" in result))
+            found.append(
+                Conversion(
+                    op.line, op.location, layouts[0], layouts[1], op.elements(), bool(op.loops), "dot_op" in result
+                )
+            )
     return found

@@ -21,6 +21,7 @@ class Resources(Struct):
     sgprs: int | None = None
     local_bytes: int | None = None  # stack or scratch per thread
     spill_bytes: int | None = None  # the part of it that holds spilled registers
+    spills: bool | None = None  # SASS can tell this much where the sizes are unknown
     vgpr_spills: int | None = None
     sgpr_spills: int | None = None
     shared_bytes: int | None = None
@@ -37,8 +38,16 @@ def resources(variant: Variant, stages: Stages) -> Resources:
         _read_amd(found, amdgcn)
     elif found.local_bytes is not None:
         found.spill_bytes = _nvidia_spills(variant, found, stages.text("ptx"))
+    if found.spill_bytes is not None:
+        found.spills = found.spill_bytes > 0
+    elif sass := stages.text("sass"):
+        ptx = stages.text("ptx")
+        if " STL" not in sass or " R252" in sass or (ptx and not _DEPOT.search(ptx) and "call.uni" not in ptx):
+            found.spills = " STL" in sass
     if found.registers is not None and found.shared_bytes is not None and found.num_warps:
-        found.occupancy = occupancy(variant.target, found.registers, found.shared_bytes, found.num_warps, found.sgprs or 0)
+        found.occupancy = occupancy(
+            variant.target, found.registers, found.shared_bytes, found.num_warps, found.sgprs or 0
+        )
     return found
 
 

@@ -9,7 +9,7 @@ from tpreport.model.values import clip, show
 RESULTS = {
     "hash", "name", "target", "arch", "base_arch", "shared", "tmem_size", "tensordesc_meta", "triton_version", "warp_size",
     "global_scratch_size", "global_scratch_align", "profile_scratch_size", "profile_scratch_align", "backend_name",
-    "extern_libs", "supported_fp8_dtypes", "deprecated_fp8_dot_operand_dtypes", "allowed_dot_input_precisions",
+    "extern_libs", "cluster_dims", "supported_fp8_dtypes", "deprecated_fp8_dot_operand_dtypes", "allowed_dot_input_precisions",
 }  # fmt: skip
 _COMPARED_WITH = 24  # earlier variants searched for the nearest
 
@@ -17,7 +17,7 @@ Traits = dict[str, Parameter | str]
 
 
 def options(variant: Variant) -> dict[str, Any]:
-    return {key: value for key, value in (variant.options or variant.metadata).items() if key not in RESULTS}
+    return {key: value for key, value in variant.metadata.items() if key not in RESULTS}
 
 
 def traits(variant: Variant) -> Traits:
@@ -27,7 +27,11 @@ def traits(variant: Variant) -> Traits:
     found |= {key if key not in found else f"option {key}": clip(str(value), 60) for key, value in settings.items()}
     for definition in variant.definitions:
         constants = (definition.scope or {}).items()
-        found |= {name: show(value) for name, value in constants if getattr(value, "type", "") == "constexpr" and name not in found}
+        found |= {
+            name: show(value)
+            for name, value in constants
+            if getattr(value, "type", "") == "constexpr" and name not in found
+        }
     return found | {"target": variant.target or "unknown"}
 
 
@@ -55,7 +59,9 @@ def reasons(all_traits: list[Traits], tuned: list[bool]) -> list[list[str]]:
         words = [text for name in differing(old, new) for text in _words(name, old[name], new[name])] if old else []
         if tuned[index]:
             words.insert(0, "autotune config")
-        found.append(words or ["first compilation" if old is None else "the source moved, or something that it uses changed"])
+        found.append(
+            words or ["first compilation" if old is None else "the source moved, or something that it uses changed"]
+        )
     return found
 
 
@@ -63,7 +69,9 @@ def _words(name: str, old: Parameter | str, new: Parameter | str) -> list[str]:
     if isinstance(old, str) or isinstance(new, str) or (old.value is not None and new.value is not None):
         return [f"{name} {label(old)} → {label(new)}"]
     if new.value is not None:
-        return [f"`{name}` is None" if new.value == Scalar.of(None) else f"`{name}` = {show(new.value)} became a constant"]
+        return [
+            f"`{name}` is None" if new.value == Scalar.of(None) else f"`{name}` = {show(new.value)} became a constant"
+        ]
     if old.value is not None:
         return [f"`{name}` is no longer the constant {show(old.value)}"]
     words = [f"`{name}` {old.type} → {new.type}"] if old.type != new.type else []
@@ -72,7 +80,11 @@ def _words(name: str, old: Parameter | str, new: Parameter | str) -> list[str]:
         if before.get(key) != after.get(key):
             verb, size = "is" if key in after else "is not", after.get(key) or before.get(key)
             if key == "tt.divisibility":
-                words.append(f"`{name}` {verb} {size}-byte aligned" if new.type[:1] == "*" else f"`{name}` {verb} a multiple of {size}")
+                words.append(
+                    f"`{name}` {verb} {size}-byte aligned"
+                    if new.type[:1] == "*"
+                    else f"`{name}` {verb} a multiple of {size}"
+                )
             elif key == "tt.pointer_range":
                 words.append(f"`{name}` {verb} in a storage under 2 GiB")
             else:

@@ -6,18 +6,14 @@ from tpreport import parallel
 from tpreport.analysis.code import Code, analyse_code
 from tpreport.analysis.facts import KernelFacts, kernel_facts
 from tpreport.analysis.usage import Usage, usage
-from tpreport.ir.stages import Stages
+from tpreport.ir.stages import EXPLORER_ONLY, Stages
 from tpreport.logs.reader import Progress
 from tpreport.model import Kernel, Run, Variant
 
 
-def plain_study(variant: Variant) -> Code:
-    return analyse_code(variant, Stages(variant))
-
-
-def quick_study(variant: Variant) -> Code:
-    """Without the stages that only the code explorer and the line counts need."""
-    return analyse_code(variant, Stages(variant, skip=("source", "ttir", "llir")))
+def figures_only(clean: Callable[[str], str], skip: tuple[str, ...] = EXPLORER_ONLY) -> Callable[[Variant], Code]:
+    """A study that writes nothing."""
+    return lambda variant: analyse_code(variant, Stages(variant, clean, skip))
 
 
 class Survey:
@@ -38,4 +34,4 @@ class Survey:
                 progress("Analysing", done, len(jobs))
 
     def facts(self, kernel: Kernel) -> KernelFacts:
-        return kernel_facts(kernel, self.usages[kernel.slug], self.codes)
+        return kernel_facts(kernel, self.usages[kernel.slug], self.codes, self.run.dry)

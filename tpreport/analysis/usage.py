@@ -27,6 +27,10 @@ class VariantUse(Struct):
     gpu_us: float = 0
     timed: int = 0
 
+    @property
+    def real(self) -> int:
+        return self.launches - self.trials
+
 
 class Session(Struct):
     """A run of autotune trials and the launch that followed it."""
@@ -75,7 +79,9 @@ def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
         _add_times(found, [launch.time for launch in batch if launch.time is not None])
     found.variants = dict(uses)
     examples = [use.example for use in uses.values() if use.example and use.example.data]
-    found.samples = sorted({launch.number: launch for launch in found.samples + examples}.values(), key=lambda one: one.number)
+    found.samples = sorted(
+        {launch.number: launch for launch in found.samples + examples}.values(), key=lambda one: one.number
+    )
     return found
 
 

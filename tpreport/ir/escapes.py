@@ -17,3 +17,7 @@ def spellings(text: str) -> set[str]:
     forms = ("\\{:02X}", "\\{:03o}")
     escaped = ("".join(chr(byte) if byte < 128 else form.format(byte) for byte in text.encode()) for form in forms)
     return {text, *escaped}
+
+
+def files_named(mlir: str) -> tuple[str, ...]:
+    return tuple(map(unescape, dict.fromkeys(re.findall(r'loc\("([^"\n]+)":\d', mlir))))

@@ -2,6 +2,8 @@
 
 import re
 
+_LOCATION = r" loc\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)"
+
 # Whole lines that hold only debug information or layout.
 NOISE = {
     "mlir": r"^#loc",
@@ -13,7 +15,7 @@ NOISE = {
 
 # Replacements that make equal code compare equal although lines moved and values were renumbered.
 NUMBERING = {
-    "mlir": [(r" loc\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)", ""), (r"%[\w.$-]+", "%_"), (r"(#[a-z]+)\d+", r"\1")],
+    "mlir": [(_LOCATION, ""), (r"%[\w.$-]+", "%_"), (r"(#[a-z]+)\d+", r"\1")],
     "llir": [(r",? !dbg !\d+", ""), (r"([%!#])[\w.]*\d+", r"\1_"), (r"^\d+:.*", "_:"), (r"^(@assertFile).*", r"\1")],
     "ptx": [(r"[ \t]*//.*", ""), (r"(%[a-z]+|\$L__BB)[\d_]+", r"\1"), (r"(assertFile).*", r"\1")],
     "amdgcn": [(r"[ \t]*;.*", ""), (r"\b([vsa])(?:\d+|\[\d+:\d+\])", r"\1"), (r"(\.LBB)[\d_]+", r"\1")],
@@ -28,4 +30,6 @@ def comparable(lines: list[str], language: str) -> list[tuple[str, str]]:
     keys = "\n".join(shown)
     for pattern, replacement in NUMBERING.get(language, ()):
         keys = re.sub(pattern, replacement, keys, flags=re.MULTILINE)
+    if language == "mlir":
+        shown = re.sub(_LOCATION, "", "\n".join(shown)).split("\n")
     return list(zip(keys.split("\n"), shown))

@@ -18,6 +18,7 @@ KNOWN = {
     "sass": ("SASS", "sass"),
     "amdgcn": ("AMDGCN", "amdgcn"),
 }
+EXPLORER_ONLY = ("source", "ttir", "llir")  # no finding or comparison needs these
 
 
 def title(stage: str) -> str:

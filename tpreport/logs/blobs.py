@@ -1,10 +1,12 @@
 """Reads tensor blobs and checks them against the hash in their name."""
 
 import hashlib
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 
 from tpreport.logs.files import UNREADABLE, chunks, open_blob
-from tpreport.model import Blob
+from tpreport.model import Blob, Run
 
 LARGEST_BLOB = 16 << 30
 
@@ -22,10 +24,19 @@ def contents(blob: Blob, digest: str) -> Iterator[bytes]:
         raise ValueError("its contents do not match its hash")
 
 
-def is_intact(blob: Blob, digest: str) -> bool:
+def copy_blob(blob: Blob, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with open_blob(blob) as source, target.open("wb") as copy:
+        shutil.copyfileobj(source, copy)
+
+
+def state(run: Run, digest: str) -> str:
+    """`linked` if the blob is there and intact, else `missing` or `corrupt`."""
+    if digest not in run.blobs:
+        return "missing"
     try:
-        for _ in contents(blob, digest):
+        for _ in contents(run.blobs[digest], digest):
             pass
     except UNREADABLE:
-        return False
-    return True
+        return "corrupt"
+    return "linked"

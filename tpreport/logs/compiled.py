@@ -5,14 +5,12 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from tpreport.ir.escapes import unescape
 from tpreport.logs.harvest import DEEPEST_VALUE
 from tpreport.model import Parameter, Value
 from tpreport.model.dtypes import BY_MLIR
 
 Path = tuple[int, ...]
 
-_FILE = re.compile(r'loc\("([^"\n]+)":\d')
 _ENTRY = re.compile(r"tt\.func public @[^(\n]*\((.*)")
 _ARGUMENT = re.compile(r'%[\w.$-]+: (!tt\.\w+<[^ ]*|\w+)[^%]*?(?:loc\("([^"]*)"\([^%]*)?(?=%|$)')
 _DESCRIPTOR = re.compile(r"tensordesc<(?:tensor<)?((?:\d+x)+)[su]?(\w+)")
@@ -43,10 +41,6 @@ def stage_times(times: Mapping[str, Any] | None) -> dict[str, float]:
         return {}
     stages = [("frontend", times.get("ir_initialization") or 0), *times["lowering_stages"]]
     return {str(stage): max(int(micros), 0) / 1000 for stage, micros in stages}
-
-
-def files_named(mlir: str) -> tuple[str, ...]:
-    return tuple(map(unescape, dict.fromkeys(_FILE.findall(mlir))))
 
 
 def parse_path(text: str) -> Path:

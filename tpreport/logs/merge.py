@@ -121,7 +121,7 @@ def _join(earlier: Variant, later: Variant) -> Variant:
 
     both_started = progress(earlier) == progress(later) == 0
     best, other = (later, earlier) if progress(later) > progress(earlier) or both_started else (earlier, later)
-    for name in ("metadata", "options", "environment", "parameters", "definitions", "packed", "files", "times",
+    for name in ("metadata", "environment", "parameters", "definitions", "packed", "files", "times",
                  "compile_id", "stack", "target"):  # fmt: skip
         if not getattr(best, name):
             setattr(best, name, getattr(other, name))

@@ -5,15 +5,26 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, convert, json
 
+from tpreport.capture.log import FORMAT
 from tpreport.errors import TpreportError
 from tpreport.logs import compiled
 from tpreport.logs.harvest import DEEPEST_VALUE, Batcher, Exit, Harvest
 from tpreport.model import (
-    Call, Definition, Failure, Group, Process, Scalar, Tensor, TensorData, Trial, Tuning, Value, Variant,
+    Call,
+    Definition,
+    Failure,
+    Group,
+    Process,
+    Scalar,
+    Tensor,
+    TensorData,
+    Trial,
+    Tuning,
+    Value,
+    Variant,
 )  # fmt: skip
 from tpreport.model.launches import Row
 
-FORMAT = 1
 LAST_LAUNCHES = 8
 
 Frames = list[tuple[str, int, str, str]]
@@ -28,7 +39,6 @@ class _Variant(_Record):
     hash: str
     name: str
     metadata: dict[str, Any] = {}
-    options: dict[str, Any] | None = None
     environment: dict[str, str] = {}
     parameters: list[str] = []
     signature: dict[str, Any] = {}
@@ -134,7 +144,9 @@ class NativeReader:
 
     def header(self, version: Any, record: bytes) -> None:
         if isinstance(version, int) and version > FORMAT:
-            raise TpreportError(f"This log has format {version} and this tpreport reads up to {FORMAT}: upgrade tpreport.")
+            raise TpreportError(
+                f"This log has format {version} and this tpreport reads up to {FORMAT}: upgrade tpreport."
+            )
         self.finish()
         self._begin(Process("unknown"))  # a damaged header costs itself, not the records after it
         self.process = json.decode(record, type=Process)
@@ -212,7 +224,6 @@ class NativeReader:
             name=record.name,
             target=compiled.target_name(record.metadata),
             metadata=record.metadata,
-            options=record.options,
             environment=compiled.compiler_environment(record.environment),
             parameters=compiled.parameters(record.parameters, record.signature, constants, attributes),
             definitions=record.definitions,

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from isal import isal_zlib
@@ -39,10 +38,9 @@ def read(logs: Logs, *, kernels: str | Iterable[str] = (), progress: Progress | 
     if not run.kernels:
         raise TpreportError(_nothing_found(paths, run))
     globs = [kernels] if isinstance(kernels, str) else list(kernels)
-    if globs:
-        run.kernels = [k for k in run.kernels if any(k.name == glob or fnmatchcase(k.name, glob) for glob in globs)]
-        if not run.kernels:
-            raise TpreportError(f"No kernel matches {', '.join(globs)}; `tpreport info` lists them.")
+    run.narrow(globs)
+    if not run.kernels:
+        raise TpreportError(f"No kernel matches {', '.join(globs)}; `tpreport info` lists them.")
     return run
 
 

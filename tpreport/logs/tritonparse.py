@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Raw, Struct, json
 
+from tpreport.ir.escapes import files_named
 from tpreport.logs import compiled
 from tpreport.logs.harvest import Batcher, Harvest
 from tpreport.logs.tritonparse_values import Arguments, plain
@@ -162,12 +163,14 @@ class TritonparseReader:
             hash=compiled.variant_hash(str(metadata.get("hash") or mlir)),
             name=definition.name if definition else symbol,
             target=compiled.target_name(metadata),
-            metadata={key: value for key, value in metadata.items() if key not in _SPECIALISATION and not key.isupper()},
+            metadata={
+                key: value for key, value in metadata.items() if key not in _SPECIALISATION and not key.isupper()
+            },
             environment=compiled.compiler_environment(metadata.get("env") or {}),
             parameters=_parameters(names, metadata, mlir),
             definitions=(definition,) if definition else (),
             packed={name: pack(text) for name, text in stages.items()},
-            files=compiled.files_named(mlir),
+            files=files_named(mlir),
             times=compiled.stage_times(metadata.get("times") or payload.times),
             compilations=int(not cache_hit),
             cache_hits=int(cache_hit),
@@ -205,7 +208,9 @@ def _definition(source: _PythonSource | None, symbol: str) -> tuple[Definition |
     decorators, body = text[: start.start()], text[start.start() :]
     header = re.match(r".*?\)\s*(->[^:]*)?:[ \t]*(#[^\n]*)?\n", body, re.DOTALL)
     node = (header and parse_definition(header[0] + " pass")) or parse_definition(body)
-    arguments = node.args.posonlyargs + node.args.args + node.args.kwonlyargs if isinstance(node, ast.FunctionDef) else []
+    arguments = (
+        node.args.posonlyargs + node.args.args + node.args.kwonlyargs if isinstance(node, ast.FunctionDef) else []
+    )
     kind = "gluon" if "gluon.jit" in decorators else "jit"
     definition = Definition(start[1], source.file_path, first + decorators.count("\n"), body, decorators, kind)  # type: ignore[arg-type]
     return definition, [argument.arg for argument in arguments]
@@ -224,7 +229,9 @@ def _one_function(lines: list[str]) -> list[str]:
 
 
 def _parameters(names: list[str], metadata: dict[str, Any], mlir: str) -> tuple[Parameter, ...]:
-    constants = {compiled.parse_path(path): plain(value) for path, value in (metadata.get("src_constants") or {}).items()}
+    constants = {
+        compiled.parse_path(path): plain(value) for path, value in (metadata.get("src_constants") or {}).items()
+    }
     attributes = {compiled.parse_path(path): pairs for path, pairs in (metadata.get("src_attrs") or {}).items()}
     arguments = compiled.entry_arguments(mlir)
     if not names:  # without the source, positions in the IR cannot be matched to the specialisation's
@@ -251,7 +258,14 @@ def _tuning(event: _Autotune) -> Tuning:
         ms = float("inf") if median is None else float(median)
         settings = dict(re.findall(r"(\w+): (.*?)(?=, \w+: |$)", config))
         finite = 0 <= ms < float("inf")
-        trials.append(Trial({key: text for key, text in settings.items() if text != "None"}, None, ms if finite else None, not finite))
+        trials.append(
+            Trial(
+                {key: text for key, text in settings.items() if text != "None"},
+                None,
+                ms if finite else None,
+                not finite,
+            )
+        )
     configs = list(event.configs_timings or ())
     winner = configs.index(event.best_config) if event.best_config in configs else None
     if len(trials) > 1 and len({trial.ms for trial in trials}) == 1:  # placeholders from a run without a GPU

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from tpreport.logs.harvest import DEEPEST_VALUE
-from tpreport.model import Group, Opaque, Scalar, Tensor, TensorData, Value
+from tpreport.model import Group, Opaque, Scalar, Symbol, Tensor, TensorData, Value
 from tpreport.model.dtypes import BY_TORCH
 
 _STATISTICS = ("min", "max", "mean", "std")
@@ -80,6 +80,8 @@ def _data(entry: dict[str, Any]) -> TensorData:
 def _from_repr(kind: str, text: str) -> Value:
     if "tensor(" in text:  # the text holds tensor values, which a report shows only as blobs
         return Opaque(kind, f"{kind} of tensors")
+    if dtype := re.fullmatch(r"(triton\.language|torch)\.(\w+)", text):
+        return Symbol(dtype[1], dtype[2])
     if kind in ("tuple", "list") and len(text) < 2000:
         try:
             return plain(ast.literal_eval(text))

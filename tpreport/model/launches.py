@@ -1,6 +1,6 @@
 """Launches, held compressed so that a million of them take a few megabytes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
@@ -88,6 +88,7 @@ class Launches(Struct):
     """A kernel's launches in order. Iterating unpacks one block of the log at a time."""
 
     batches: list[PackedBatch] = []
+    clean: Callable[[Call], Call] | None = None  # applied to each call as it is unpacked
 
     def __len__(self) -> int:
         return sum(batch.count for batch in self.batches)
@@ -96,6 +97,8 @@ class Launches(Struct):
         number = 0
         for (process, rank, _), group in groupby(self.batches, lambda batch: (batch.process, batch.rank, batch.block)):
             batches = [_decode(zstandard.decompress(batch.packed)) for batch in group]
+            if self.clean:
+                batches = [Batch(list(map(self.clean, batch.calls)), batch.rows) for batch in batches]
             rows = [(row[0], batch.calls[row[1]], row) for batch in batches for row in batch.rows]
             rows.sort(key=itemgetter(0))
             for _, call, (_, _, time, gpu_us, data) in rows:

@@ -1,5 +1,8 @@
 """A whole recorded run: kernels, the processes that launched them, and what could not be read."""
 
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
 from msgspec import Struct, field
 
 from tpreport.model.launches import Launches
@@ -93,7 +96,17 @@ class Run(Struct):
     notes: list[str] = []
     problems: list[Problem] = []  # the first of the skipped records
     skipped_records: int = 0
+    extra_sources: dict[str, str] = {}  # whole files that the user supplied, by the name that the IR knows
 
     @property
     def dry(self) -> bool:
         return any(process.dry for process in self.processes)
+
+    def narrow(self, globs: Iterable[str]) -> None:
+        """Keep the kernels that a glob, a name or a slug picks; all of them if none is given."""
+        if globs := list(globs):
+            self.kernels = [
+                kernel
+                for kernel in self.kernels
+                if any(glob in (kernel.name, kernel.slug) or fnmatchcase(kernel.name, glob) for glob in globs)
+            ]

@@ -47,11 +47,14 @@ class Parameter(Struct, frozen=True):
     attributes: tuple[tuple[str, int], ...] = ()
     items: tuple["Parameter", ...] = ()
 
-    def leaves(self) -> Iterator["Parameter"]:
-        if self.type != "tuple":
-            yield self
-        for item in self.items:
-            yield from item.leaves()
+
+def by_path(
+    parameters: tuple[Parameter, ...], path: tuple[int, ...] = ()
+) -> Iterator[tuple[tuple[int, ...], Parameter]]:
+    """Every parameter and part of one, under the tuple of positions that Triton knows it by."""
+    for at, parameter in enumerate(parameters):
+        yield (*path, at), parameter
+        yield from by_path(parameter.items, (*path, at))
 
 
 class Failure(Struct, frozen=True):
@@ -68,7 +71,6 @@ class Variant(Struct, kw_only=True):
     name: str
     target: str | None = None
     metadata: dict[str, Any] = {}
-    options: dict[str, Any] | None = None  # as requested, where the log tells them from the results
     environment: dict[str, str] = {}
     parameters: tuple[Parameter, ...] = ()
     definitions: tuple[Definition, ...] = ()  # the kernel first
@@ -112,7 +114,7 @@ class Variant(Struct, kw_only=True):
 
     @property
     def leaves(self) -> list[Parameter]:
-        return [leaf for parameter in self.parameters for leaf in parameter.leaves()]
+        return [parameter for _, parameter in by_path(self.parameters) if parameter.type != "tuple"]
 
 
 def pack(text: str) -> bytes:

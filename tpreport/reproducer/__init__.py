@@ -1,0 +1,1 @@
+"""Standalone scripts that compile and launch a recorded variant again."""

@@ -1,0 +1,1 @@
+"""Turns a run into a static site, an archive or one HTML file."""

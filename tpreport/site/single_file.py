@@ -1,0 +1,27 @@
+"""A whole site as one HTML file: the index, with every other file embedded for its script to open."""
+
+from pathlib import Path
+
+from markupsafe import escape
+
+from tpreport.site.output import listing
+from tpreport.site.stage_data import deflated
+
+_STYLE = '<link rel="stylesheet" href="assets/report.css">'
+_SCRIPT = '<script src="assets/report.js"></script>'
+
+
+def write_single_file(path: Path, site: Path) -> None:
+    def text(name: str) -> str:
+        return (site / name).read_text(encoding="utf-8")
+
+    head, _, tail = text("index.html").partition(_SCRIPT)
+    with path.open("w", encoding="utf-8") as file:
+        file.write(head.replace(_STYLE, f"<style>{text('assets/report.css')}</style>", 1))
+        file.write("<noscript>This file needs JavaScript to open its kernel pages and downloads.</noscript>\n")
+        for name in listing(site):
+            if not name.startswith("assets/report."):
+                file.write(
+                    f'<script type="text/plain" data-file="{escape(name)}">{deflated((site / name).read_bytes())}</script>\n'
+                )
+        file.write(f"<script>{text('assets/report.js')}</script>{tail}")
