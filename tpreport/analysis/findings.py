@@ -19,6 +19,9 @@ from tpreport.model.values import clip
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
+# How ptxas, LLVM and MLIR announce the cause of a failure.
+_CAUSE = re.compile(r"(?:\berror +: |LLVM ERROR: |: (?=Assertion `)|\d: error: )(.+)")
+
 
 class Finding(Struct, frozen=True):
     rule: str
@@ -66,8 +69,8 @@ def failed(facts: VariantFacts) -> Iterator[Finding]:
     where = {"frontend": "in the front end", "load": "while loading"}.get(
         error.stage, f"while making {title(error.stage)}"
     )
-    cause = re.search(r"\berror +: (.+)|(?<=\d: )error: (.+)", error.diagnostics or error.message)
-    last = cause[1] or cause[2] if cause else error.message.strip().rpartition("\n")[2]
+    cause = _CAUSE.search(error.diagnostics or error.message)
+    last = cause[1] if cause else error.message.strip().rpartition("\n")[2]
     if error.type == "crash":
         message = f"The process ended {where}: the compiler crashed, or was killed."
     else:

@@ -71,11 +71,12 @@ class LaunchDiff(Struct):
             words[part] = list(_words(*part))
             for pair in words[part]:
                 by_text[pair] += groups
-            if isinstance(value := part[1], Scalar) and value.type in ("int", "float"):
-                self._widen(part[0], value)
         for (name, text), groups in by_text.items():
             field = self.fields.get(name) or self.fields.setdefault(name, Field())
             field.others += _count(field.values, text, groups, MOST_VALUES)
+        for name, value in by_part:
+            if type(value) is Scalar and value.type in ("int", "float") and name not in _RESERVED:
+                self._widen(name, value)
         for parts, numbers in rows:
             kinds[tuple(chain.from_iterable(map(words.__getitem__, parts)))].append(numbers)
         for kind, groups in kinds.items():
@@ -84,7 +85,7 @@ class LaunchDiff(Struct):
     def _widen(self, name: str, value: Scalar) -> None:
         number = value.value
         if isinstance(number, int | float) and number == number:
-            field = self.fields.get(name) or self.fields.setdefault(name, Field())
+            field = self.fields[name]
             low, high = field.span or (number, number)
             field.span = min(low, number), max(high, number)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -68,4 +69,5 @@ def pass_diagnostics(stage_file: str, metadata: dict[str, Any]) -> str:
         result = subprocess.run(
             command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120
         )
-    return result.stderr.partition("Traceback (most recent call last)")[0][:20_000].strip()
+    printed = result.stderr.partition("Traceback (most recent call last)")[0]
+    return re.sub(r"(?ms)^(?:#\w+ = [^\n]*\n)*module .*?^#-\}\n", "", printed)[:20_000].strip()  # the log has the IR

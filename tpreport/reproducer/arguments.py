@@ -83,6 +83,7 @@ class ArgumentWriter:
         return f"Later({self.namespace.constructor(value)}, {{{', '.join(fields)}}})"
 
     def _tensor(self, path: str, tensor: Tensor) -> str:
+        self.uses.add("Tensor")
         size = max(tensor.item_bytes, 1)
         padding = (tensor.misalignment - tensor.offset * size) % 16  # the storage itself began off alignment
         offset = tensor.offset + padding // size

@@ -128,7 +128,7 @@ def from_source(kernel: Any, signature: dict[str, Any], attributes: dict[Any, An
             return rebuilt(value, [specialise(*pair, (*path, at)) for at, pair in enumerate(zip(kind, value))])
         if kind == "constexpr":
             constants[path] = value
-        number = value.offset * getattr(torch, value.dtype).itemsize if isinstance(value, Tensor) else value
+        number = value.offset * getattr(torch, value.dtype).itemsize if hasattr(value, "offset") else value
         if isinstance(number, int) and number % 16 and path in attributes:  # an edit broke the promise
             attributes[path] = [pair for pair in attributes[path] if pair[0] != "tt.divisibility"]
         return kind
@@ -151,7 +151,23 @@ def gpu_target(name: str) -> Any:
     return GPUTarget("hip", name, 64 if name.startswith("gfx9") else 32)
 
 
-def main(source: Any, arguments: dict[str, Any], grid: Any, options: dict[str, Any], recorded: dict[str, Any]) -> None:
+def launcher(arguments: dict[str, Any], grid: tuple[int, int, int]) -> Callable[[Any, Any], None]:
+    def run(kernel: Any, flags: Any) -> None:
+        triton.set_allocator(lambda size, alignment, stream: torch.empty(size, dtype=torch.uint8, device="cuda"))
+        values, tensors = allocate(arguments, "cuda")
+        launch = kernel[grid]
+        launch(*values)
+        torch.cuda.synchronize()
+        print("launched with grid", grid)
+        if flags.save:
+            torch.save([tensor.cpu() for tensor in tensors], flags.save)
+        if flags.bench:
+            print(f"{triton.testing.do_bench(lambda: launch(*values), return_mode='median') * 1000:.2f} us per launch")
+
+    return run
+
+
+def main(source: Any, options: dict[str, Any], recorded: dict[str, Any], run: Any = None) -> None:
     parser = argparse.ArgumentParser(description="Compile and launch the recorded kernel.")
     parser.add_argument("--compile-only", action="store_true", help="compare with the recorded code; needs no GPU")
     parser.add_argument("--target", help="only compile, for a GPU such as sm_90 or gfx942")
@@ -178,21 +194,12 @@ def main(source: Any, arguments: dict[str, Any], grid: Any, options: dict[str, A
     if not on_gpu:
         if target == original and kernel.metadata.shared > (recorded["shared_limit"] or sys.maxsize):
             raise triton.OutOfResources(kernel.metadata.shared, recorded["shared_limit"], "shared memory")
-        if grid and not flags.compile_only and not flags.target:
+        if run and not flags.compile_only and not flags.target:
             parser.exit(2, "There is no GPU to launch on. --compile-only needs none.\n")
         sys.exit(verdict == "no")
 
-    launch = kernel[grid or (1, 1, 1)]  # loads the kernel, which may fail
-    if grid is None:
-        return
-    if recorded["unsafe"] and not flags.force:
+    kernel._init_handles()  # loading may fail too
+    if run and recorded["unsafe"] and not flags.force:
         parser.exit(2, "Not launched, because replay is unsafe. --force launches anyway.\n")
-    triton.set_allocator(lambda size, alignment, stream: torch.empty(size, dtype=torch.uint8, device="cuda"))
-    values, tensors = allocate(arguments, "cuda")
-    launch(*values)
-    torch.cuda.synchronize()
-    print("launched with grid", grid)
-    if flags.save:
-        torch.save([tensor.cpu() for tensor in tensors], flags.save)
-    if flags.bench:
-        print(f"{triton.testing.do_bench(lambda: launch(*values), return_mode='median') * 1000:.2f} us per launch")
+    if run:
+        run(kernel, flags)

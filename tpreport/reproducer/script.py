@@ -34,7 +34,7 @@ class Script(Struct):
     arguments: dict[str, str]
     signature: str | None  # None if the script compiles recorded IR
     attributes: str
-    grid: str
+    grid: str | None  # None if there is no launch to repeat
     options: dict[str, str]
     recorded: dict[str, str]
     support: str
@@ -81,7 +81,9 @@ def compose(
         "environment": variant.environment, "shared_limit": shared_limit(facts), "unsafe": unsafe,
         "notes": [*notes, *[f"Tensor data: {origin}."] * bool(origin)],
     }  # fmt: skip
-    imports, helpers = support(frozenset({"main", source.partition("(")[0], *writer.uses}))
+    imports, helpers = support(
+        frozenset({"main", source.partition("(")[0], *writer.uses, *["launcher"] * writer.launchable})
+    )
     everything = dict.fromkeys([*imports, *writer.namespace.imports])
     return Script(
         name=variant.name,
@@ -93,7 +95,7 @@ def compose(
         arguments={repr(name): text for name, (_, text) in written.items()},
         signature=signature,
         attributes=repr({path: list(one.attributes) for path, one in by_path(variant.parameters) if one.attributes}),
-        grid=repr(launch.call.grid if launch and writer.launchable else None),
+        grid=repr(launch.call.grid) if launch and writer.launchable else None,
         options={repr(key): _plain(value) for key, value in _options(variant).items()},
         recorded={repr(key): _plain(value) for key, value in recorded.items()},
         support=helpers,

@@ -51,6 +51,7 @@ class KernelSummary(Struct):
     name: str
     page: str
     source: str | None
+    compile_ids: list[str]  # torch.compile's
     launches: int
     trial_launches: int
     compile_ms: float | None
@@ -108,6 +109,7 @@ def kernel_summary(facts: KernelFacts, findings: list[Finding]) -> KernelSummary
         kernel.name,
         f"kernels/{kernel.slug}.html",
         definition and f"{definition.file}:{definition.line}",
+        sorted({variant.compile_id for variant in kernel.variants if variant.compile_id}),
         len(kernel.launches),
         facts.usage.trials.count,
         round(sum(times), 3) if times else None,
