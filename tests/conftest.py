@@ -1,11 +1,12 @@
 import fcntl
 import os
 import shutil
+import sys
 import tarfile
 from pathlib import Path
 
 import pytest
-from helpers import PROGRAMS, record
+from helpers import PROGRAMS, execute, need, record
 
 import tpreport
 
@@ -43,7 +44,7 @@ def recorded(once):
     def get(program, target, *arguments, status=0):
         def make(folder):
             sources = shutil.copytree(PROGRAMS, folder / "sources")
-            options = ["--target", target, "--statistics", "--blobs"]
+            options = ["--target", target, "--statistics", "--blobs", "--blob-limit", "1MB"]
             caches = {"TRITON_CACHE_DIR": folder / "triton", "TORCHINDUCTOR_CACHE_DIR": folder / "inductor"}
             record(folder / "logs", program, *arguments, options=options, status=status, cwd=sources, env=caches)
             for path in (sources, *caches.values()):
@@ -73,3 +74,42 @@ def corpus(once, corpus_folder):
             tar.extractall(folder, filter="data")
 
     return once("corpus", unpack)
+
+
+@pytest.fixture(scope="session")
+def peer_logs(once):
+    """small.py, as the real tritonparse recorded it."""
+
+    def make(folder):
+        execute(sys.executable, "under_peer.py", folder / "logs", "sm_90", "small.py", cwd=PROGRAMS)
+
+    return once("peer", make) / "logs"
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    need(path, "Chromium")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
+
+
+@pytest.fixture
+def page(chromium):
+    """A page that fails its test on a console error or a request that leaves the machine."""
+    context = chromium.new_context(
+        viewport={"width": 1500, "height": 900}, permissions=["clipboard-read", "clipboard-write"]
+    )
+    page, faults = context.new_page(), []
+    page.set_default_timeout(15_000)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", faults.append)
+    page.on("dialog", faults.append)
+    local = ("file:", "data:", "blob:", "http://127.0.0.1:")
+    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    yield page
+    context.close()
+    assert faults == []

@@ -1,22 +1,56 @@
 """Ways to drive tpreport as a user does, and to look into what it wrote."""
 
 import base64
+import io
 import json
 import os
 import re
 import subprocess
 import sys
+import textwrap
 import zipfile
 import zlib
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import pytest
+
 ROOT = Path(__file__).parent.parent
 PROGRAMS = ROOT / "tests/programs"
 FIXTURES = ROOT / "tests/fixtures"
 EXAMPLE_LOGS = ROOT / "site_example/logs"
 TPREPORT = [sys.executable, "-m", "tpreport"]
+
+
+def need(found, what):
+    """A missing tool skips a test on a laptop, and fails it in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
+def program(folder, text):
+    """A script that can import the kernels in tests/programs."""
+    path = Path(folder, "program.py")
+    head = (
+        f"import os, sys; sys.path.insert(0, {str(PROGRAMS)!r}); import torch, triton, triton.language as tl, tpreport"
+    )
+    path.write_text(head + textwrap.dedent(text))
+    return path
+
+
+def records(logs):
+    return [json.loads(line) for path in sorted(Path(logs).glob("*.ndjson")) for line in path.read_text().splitlines()]
+
+
+def write_records(path, items):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("".join(json.dumps(item) + "\n" for item in items))
+    return path
+
+
+def counts(run):
+    return {kernel.name: (len(kernel.variants), len(kernel.launches)) for kernel in run.kernels}
 
 
 def execute(*command, status=0, env=None, **options):
@@ -64,8 +98,6 @@ def decoded(name, data):
     """A file's name and text, and every text packed inside it: zip members, deflated stages and PTX byte lists."""
     yield name
     if name.endswith(".zip"):
-        import io
-
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for member in archive.namelist():
                 yield from decoded(member, archive.read(member))

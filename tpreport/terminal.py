@@ -105,9 +105,8 @@ def show_report(report: "Report") -> None:
     lines = [
         f"{f.severity}: {kernel.name}: [{f.rule}] {f.message}" for kernel in report.kernels for f in kernel.findings
     ]
-    lines += [f"note: {note}" for note in report.notes] + ["note: launches did not run."] * (
-        not report.environment.launches_ran
-    )
+    lines += [f"note: {note}" for note in report.notes]
+    lines += [f"note: launches for {target} did not run." for target in report.environment.dry_targets]
     for line in [""] * bool(lines) + lines:
         say(line)
 

@@ -3,25 +3,29 @@
 import json
 import shutil
 import sys
-import textwrap
 from collections import Counter
 
 import pytest
 import torch
-from helpers import PROGRAMS, Page, by_name, check_links, cli, execute, page_of, record, report, rules, run_scripts
+from helpers import (
+    PROGRAMS,
+    Page,
+    by_name,
+    check_links,
+    cli,
+    execute,
+    page_of,
+    program,
+    record,
+    report,
+    rules,
+    run_scripts,
+)
 
 import tpreport
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 NEEDS = {"liger_layers.py": "liger_kernel", "llama_compile.py": "transformers"}
-
-
-def program(tmp_path, text):
-    path = tmp_path / "program.py"
-    path.write_text(
-        f"import sys\nsys.path.insert(0, {str(PROGRAMS)!r})\nimport torch, tpreport\n{textwrap.dedent(text)}"
-    )
-    return path
 
 
 def same_bits(a, b):

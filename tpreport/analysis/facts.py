@@ -20,7 +20,6 @@ class VariantFacts(Struct, dict=True):
     traits: specialisation.Traits
     tuned: bool
     role: Literal["launched", "trial", "compiled"]  # a trial is a config that never won
-    dry: bool  # launches did not run, so what one kernel should have written for the next is garbage
     reasons: list[str] = []
 
     @property
@@ -68,7 +67,7 @@ class KernelFacts(Struct, dict=True):
         ]
 
 
-def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code], dry: bool) -> KernelFacts:
+def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> KernelFacts:
     traits = {variant.hash: specialisation.traits(variant) for variant in kernel.variants}
     tunings = autotune.tunings(kernel, usage, traits)
     tried = {trial.variant for tuning in tunings for trial in tuning.trials}
@@ -82,7 +81,7 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code], dry: bool
         tuned = trialled or candidate
         lost = (variant.trial if variant.error else trialled) or (candidate and usage.real.count > 0)
         role = "launched" if use.real else "trial" if lost else "compiled"
-        variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role, dry))  # type: ignore[arg-type]
+        variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role))  # type: ignore[arg-type]
     for facts, reasons in zip(variants, specialisation.reasons(list(traits.values()), [v.tuned for v in variants])):
         facts.reasons = reasons
     return KernelFacts(kernel, usage, variants, tunings)

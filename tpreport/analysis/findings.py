@@ -231,7 +231,7 @@ def offset_overflow(facts: VariantFacts) -> Iterator[Finding]:
 
 def non_finite(facts: VariantFacts) -> Iterator[Finding]:
     for path, launch in facts.use.non_finite.items():
-        if facts.code.reads(path) and not facts.dry:
+        if facts.code.reads(path) and not facts.variant.dry:  # in a dry run no kernel fills the next one's inputs
             data = (launch.data or {})[path]
             counted = [f"{count:,} {kind}" for count, kind in ((data.nans, "NaN"), (data.infs, "Inf")) if count]
             held = " and ".join(counted) or ("Inf" if data.nans == 0 else "NaN")

@@ -71,6 +71,6 @@ def _nvidia_spills(variant: Variant, found: Resources, ptx: str) -> int | None:
     per_scheduler = -(-(found.num_warps or 1) // SCHEDULERS)
     cap = variant.number("maxnreg") or min(255, (arch.register_file if arch else 512) // per_scheduler)
     at_cap = (found.registers or 0) >= cap // 8 * 8
-    if ("call.uni" in ptx and not at_cap) or (depots and found.local_bytes <= sum(depots) + 16):
-        return 0  # calls save registers on the stack, and frames are padded
-    return max(found.local_bytes - sum(depots), 0)
+    beyond = found.local_bytes - sum(depots)
+    slack = 128 if "call.uni" in ptx and not at_cap else 16 if depots else 0  # calls save registers; frames are padded
+    return beyond if beyond > slack else 0

@@ -34,4 +34,4 @@ class Survey:
                 progress("Analysing", done, len(jobs))
 
     def facts(self, kernel: Kernel) -> KernelFacts:
-        return kernel_facts(kernel, self.usages[kernel.slug], self.codes, self.run.dry)
+        return kernel_facts(kernel, self.usages[kernel.slug], self.codes)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from tpreport.capture.constants import Constants, scalar, tuple_type
@@ -11,59 +12,65 @@ _DEEPEST = 16
 
 
 class Arguments:
-    """This runs on every launch: it reads no tensor's values and builds no text."""
+    """`flatten` runs on every launch: it reads no tensor's values and builds no text."""
 
     def __init__(self) -> None:
         self.tensor_types: set[type] = set()
-        self.constants: dict[
-            int, tuple[tuple[str, str], Any]
-        ] = {}  # by id; the value is held so that its id stays its own
+        self.constants: dict[int, tuple[tuple[str, str], Any]] = {}  # holds each value, so that its id stays its own
 
     def flatten(
-        self, values: Iterable[Any], forms: list[Any], numbers: list[Any], storages: dict[int, int], depth: int = 0
+        self, values: Iterable[Any], parts: list[Any], scalars: list[Any], storages: dict[int, int], depth: int = 0
     ) -> None:
-        tensor_types = self.tensor_types
+        """Append the numbers passed by value to `scalars`, and all else to `parts`."""
         for value in values:
             kind = type(value)
             if kind is int:
-                forms.append("int")
-                numbers.append(value)
-            elif kind in tensor_types:
-                shape, storage = value.shape, value.untyped_storage()
+                parts.append("int")
+                scalars.append(value)
+            elif kind in self.tensor_types:
+                storage = value.untyped_storage()
                 address = storage.data_ptr()
-                forms.append((value.dtype, len(shape), value.get_device()))
-                numbers += shape
-                numbers += value.stride()
-                numbers += (
-                    value.storage_offset(),
-                    storage.nbytes(),
-                    storages.setdefault(address, len(storages)),
-                    address & 15,
-                )
+                number = storages.setdefault(address, len(storages))
+                parts += (
+                    "tensor", value.dtype, value.get_device(), value.shape, value.stride(),
+                    value.storage_offset(), storage.nbytes(), number, address & 15,
+                )  # fmt: skip
             elif kind is float:
-                forms.append("float")
-                numbers.append(repr(value))
+                parts.append("float")
+                scalars.append(f'"{value!r}"')
             elif value is None or kind is bool:
-                forms.append(value)
+                parts.append(value)
+            elif _is_tensor(value):
+                self.tensor_types.add(kind)
+                self.flatten([value], parts, scalars, storages)
+            elif depth < _DEEPEST and (inside := _parts(value)):
+                name, module, fields, items = inside
+                parts.append(("group", name, module, len(items), fields))
+                self.flatten(items, parts, scalars, storages, depth + 1)
             else:
-                self._flatten_other(value, forms, numbers, storages, depth)
+                parts.append((self.constants.get(id(value)) or self._constant(value))[0])
 
-    def _flatten_other(
-        self, value: Any, forms: list[Any], numbers: list[Any], storages: dict[int, int], depth: int
-    ) -> None:
-        if _is_tensor(value):
-            self.tensor_types.add(type(value))
-            self.flatten([value], forms, numbers, storages)
-        elif depth < _DEEPEST and (parts := _parts(value)):
-            kind, module, fields, items = parts
-            forms.append(("group", kind, module, len(items), fields))
-            self.flatten(items, forms, numbers, storages, depth + 1)
+    def _constant(self, value: Any) -> tuple[tuple[str, str], Any]:
+        if len(self.constants) > 4096:
+            self.constants.clear()
+        entry = self.constants[id(value)] = ("constant", encode(Constants(follow=False).describe(value))), value
+        return entry
+
+
+def separate(parts: Iterable[Any]) -> tuple[tuple[Any, ...], str]:
+    """The forms, and the launch's numbers as text with a `%s` for each scalar."""
+    forms, numbers = [], ["%s,%s,%s"]  # the grid
+    items = iter(parts)
+    for part in items:
+        if part == "tensor":
+            dtype, device, shape, strides, *place = islice(items, 8)
+            forms.append((dtype, len(shape), device))
+            numbers += map(str, (*shape, *strides, *place))
         else:
-            if id(value) not in self.constants:
-                if len(self.constants) > 4096:
-                    self.constants.clear()
-                self.constants[id(value)] = ("constant", encode(Constants(follow=False).describe(value))), value
-            forms.append(self.constants[id(value)][0])
+            forms.append(part)
+            if part == "int" or part == "float":
+                numbers.append("%s")
+    return tuple(forms), ",".join(numbers)
 
 
 def _is_tensor(value: Any) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tpreport.capture.settings import VARIABLE
+from tpreport.capture.stacks import format_error
 
 _RECOMPILE = """
 import json, sys, triton
@@ -34,27 +35,13 @@ def describe(error: BaseException, stage: str, definitions: list[dict[str, Any]]
         for definition in definitions
         if definition["source"] == getattr(cause, "src", None) and hasattr(cause.node, "lineno")  # type: ignore[attr-defined]
     ]
-    shown = traceback.TracebackException.from_exception(error)
-    callers = traceback.extract_stack()
-    shown.stack[:] = [
-        frame for frame in callers + shown.stack if not frame.filename.startswith(os.path.dirname(__file__))
-    ]
     return {
         "stage": stage,
         "type": type(error).__name__,
         "message": message[-20_000:],
-        "traceback": "".join(_without_visitor(shown))[-60_000:],
+        "traceback": format_error(error, traceback.extract_stack()),
         "source_line": places[-1] if places else None,
     }
-
-
-def _without_visitor(shown: traceback.TracebackException) -> list[str]:
-    """Triton drops its AST visitor's frames before the user sees them; so do we."""
-    link: traceback.TracebackException | None = shown
-    while link:
-        link.stack[:] = [frame for frame in link.stack if not frame.filename.endswith(("code_generator.py", "/ast.py"))]
-        link = link.__cause__ or link.__context__
-    return list(shown.format())
 
 
 def pass_diagnostics(stage_file: str, metadata: dict[str, Any]) -> str:

@@ -1,9 +1,10 @@
 """Records launches. A repeated one costs two dictionary lookups and one short write."""
 
 import sys
+import traceback
 from time import perf_counter_ns
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from tpreport.capture import arguments
 from tpreport.capture.compilations import Compilations
@@ -11,20 +12,19 @@ from tpreport.capture.journal import Journal, cuda
 from tpreport.capture.log import encode
 from tpreport.capture.stacks import frames
 
-
-class Call(NamedTuple):
-    id: int
-    names: list[str]
-    launches: dict[tuple[Any, ...], int]  # ids by numbers
-    held: list[Any]  # the stack's code objects, whose ids are in the call's key
+# For launches that differ only in grid and scalars: the end of their line in the log, with a gap for each of those;
+# the arguments' names; and the ids of the launches so far, by grid and scalars.
+Layout = tuple[str, list[str], dict[tuple[Any, ...], int]]
+CONTEXT = 5  # items at the start of a key, before the arguments
 
 
 class Launches:
     def __init__(self, journal: Journal, compilations: Compilations) -> None:
         self.journal, self.compilations = journal, compilations
         self.flatten = arguments.Arguments().flatten
-        self.calls: dict[tuple[Any, ...], Call] = {}
-        self.stacks: dict[tuple[int, ...], int] = {}
+        self.layouts: dict[tuple[Any, ...], Layout] = {}
+        self.calls: dict[tuple[Any, ...], tuple[int, list[str]]] = {}
+        self.stacks: dict[tuple[int, ...], tuple[int, list[Any]]] = {}  # holds the code objects whose ids are the key
         self.ignored: set[str] = set()
         self.last_id = 0
         self.data: Any = None
@@ -33,7 +33,7 @@ class Launches:
             from tpreport.capture.data import LaunchData
 
             self.data = LaunchData(journal)
-        journal.before_segment += [self.calls.clear, self.stacks.clear]
+        journal.before_segment += [self.layouts.clear, self.calls.clear, self.stacks.clear]
 
     def record(self, kernel: Any, grid: Any, stream: Any, values: tuple[Any, ...]) -> None:
         digest, journal = kernel.hash, self.journal
@@ -41,63 +41,72 @@ class Launches:
         if digest in self.ignored or log.broken:
             return
         trial = journal.thread.trial
-        captured = bool(stream and cuda() and cuda().is_current_stream_capturing())  # stream 0 cannot capture
-        forms = [digest, stream, trial, captured, Journal.test]
-        numbers = [*grid, 1, 1][:3]
-        self.flatten(values, forms, numbers, {})
-        size = len(forms)
+        captured = bool(cuda() and cuda().is_current_stream_capturing()) if stream else False  # stream 0 cannot capture
+        parts = [digest, stream, trial, captured, journal.test]
+        scalars = [grid[0], 1, 1] if len(grid) == 1 else [*grid, 1][:3]
+        self.flatten(values, parts, scalars, {})
+        size = len(parts)
         frame: FrameType | None = sys._getframe(2)
         while frame:
-            forms += id(frame.f_code), frame.f_lasti
+            parts.append(id(frame.f_code))
+            parts.append(frame.f_lasti)
             frame = frame.f_back
-        key, numbered = tuple(forms), tuple(numbers)
+        key, numbers, calls = tuple(parts), tuple(scalars), None
         with journal.lock:
-            call = self.calls.get(key)
-            if is_new := call is None or log.written > journal.segment_end:
-                call = self._define(kernel, key, size, len(values))
-            if call is None:
-                return
+            layout = self.layouts.get(key)
+            if layout is None or log.written > journal.segment_end:
+                calls = len(self.calls)
+                if not (layout := self._layout(kernel, key, size, len(values))):
+                    return
+            ending, names, launches = layout
             micros = (perf_counter_ns() - journal.clock) // 1000
-            if launch := call.launches.get(numbered):
+            if launch := launches.get(numbers):
                 log.write(f"[{launch},{micros}]\n")
             else:
-                launch = self.last_id = self.last_id + 1
-                if not type(numbers[0]) is type(numbers[1]) is type(numbers[2]) is int:  # NumPy or SymPy integers
-                    numbers[:3] = map(int, numbers[:3])
-                call.launches[numbered] = launch
-                log.write(f"[{launch},{micros},{call.id},{numbers}]\n".replace("'", '"'))
+                if not type(scalars[0]) is type(scalars[1]) is type(scalars[2]) is int:
+                    numbers = (*map(int, scalars[:3]), *scalars[3:])
+                launch = launches[numbers] = self.last_id = self.last_id + 1
+                log.write(f"[{launch},{micros},{ending % numbers}")
             if trial:
                 journal.thread.variant = digest
             elif self.data and not captured:
-                self.data.observe(digest, (launch, micros), stream, zip(call.names, values), is_new)
+                is_new = calls is not None and calls != len(self.calls)
+                self.data.observe(digest, (launch, micros), stream, zip(names, values), is_new)
 
-    def _define(self, kernel: Any, key: tuple[Any, ...], size: int, count: int) -> Call | None:
+    def _layout(self, kernel: Any, key: tuple[Any, ...], size: int, count: int) -> Layout | None:
+        forms, numbers = arguments.separate(key[CONTEXT:size])
+        call_key = (key[:CONTEXT], forms, key[size:])
+        call = self.calls.get(call_key)
+        if call is None or self.journal.log.written > self.journal.segment_end:
+            if not self.compilations.wanted(kernel):
+                self.ignored.add(kernel.hash)
+                return None
+            call = self._call(kernel, *call_key, count)
+            self.calls[call_key] = call
+        layout = self.layouts[key] = f"{call[0]},[{numbers}]]\n", call[1], {}
+        return layout
+
+    def _call(
+        self, kernel: Any, context: tuple[Any, ...], forms: tuple[Any, ...], stack: tuple[int, ...], count: int
+    ) -> tuple[int, list[str]]:
         journal = self.journal
-        digest, stream, trial, captured, test = key[:5]
-        if not self.compilations.wanted(kernel):
-            self.ignored.add(digest)
-            return None
+        digest, stream, trial, captured, test = context
         self.compilations.ensure(kernel)
         if captured:
-            journal.note(
-                "Some launches were captured into CUDA graphs. Replays of a graph cannot be seen or counted.",
-                loud=False,
-            )
+            journal.note("Some launches were captured into CUDA graphs, whose replays cannot be seen.", loud=False)
         journal.turn_page()
-        frame: FrameType | None = sys._getframe(3)
-        if key[size:] not in self.stacks:
-            self.stacks[key[size:]] = self.last_id = self.last_id + 1
-            journal.log.record("stack", id=self.last_id, frames=frames(frame))
-        held = []
-        while frame:
-            held.append(frame.f_code)
-            frame = frame.f_back
+        if stack not in self.stacks:
+            self.last_id += 1
+            self.stacks[stack] = self.last_id, [frame.f_code for frame, _ in traceback.walk_stack(sys._getframe())]
+            journal.log.record("stack", id=self.last_id, frames=frames(sys._getframe()))
         self.last_id += 1
-        call = self.calls[key] = Call(self.last_id, _names(kernel.src, count), {}, held)
-        fields = {"type": "call", "id": call.id, "variant": digest, "name": kernel.name, "names": call.names,
-                  "stack": self.stacks[key[size:]], "stream": stream, "trial": trial, "captured": captured, "test": test}  # fmt: skip
-        journal.log.write(f'{encode(fields)[:-1]},"forms":[{",".join(map(arguments.written, key[5:size]))}]}}\n')
-        return call
+        names = _names(kernel.src, count)
+        fields = {
+            "type": "call", "id": self.last_id, "variant": digest, "name": kernel.name, "names": names,
+            "stack": self.stacks[stack][0], "stream": stream, "trial": trial, "captured": captured, "test": test,
+        }  # fmt: skip
+        journal.log.write(f'{encode(fields)[:-1]},"forms":[{",".join(map(arguments.written, forms))}]}}\n')
+        return self.last_id, names
 
 
 def _names(src: Any, count: int) -> list[str]:

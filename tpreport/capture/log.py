@@ -8,7 +8,7 @@ from typing import Any
 
 FORMAT = 1
 
-encode = json.JSONEncoder(separators=(",", ":"), default=str).encode
+encode = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=False).encode
 
 
 def warn(message: str) -> None:

@@ -3,7 +3,6 @@
 import atexit
 import os
 import sys
-import traceback
 from typing import ClassVar
 
 import triton
@@ -15,6 +14,7 @@ from tpreport.capture.journal import Journal, cuda
 from tpreport.capture.launches import Launches
 from tpreport.capture.patches import Patches
 from tpreport.capture.settings import Settings
+from tpreport.capture.stacks import format_error
 
 
 class Recorder:
@@ -63,7 +63,7 @@ class Recorder:
             if self.launches.data and not fault:
                 self.launches.data.flush()
             error = error if error and (not fault or "error" in str(error).lower()) else fault
-            text = "".join(traceback.format_exception(error))[-60_000:] if error else ""
+            text = format_error(error) if error else ""
             journal.record("exit", error=error and f"{type(error).__name__}: {error}"[:2000], traceback=text)
 
     def stop(self, error: BaseException | None) -> None:

@@ -18,6 +18,8 @@ LARGEST_COPY = BATCH // 8
 MOST_WAITING = 256
 LONGEST_WAIT_US = 1_000_000
 
+_UNORDERED = {torch.complex32, torch.complex64, torch.complex128, getattr(torch, "float4_e2m1fn_x2", None)}
+
 Moments = list[float]  # of the finite values: count, min, max, mean, summed squared deviations; then NaNs and Infs
 Results = dict[str, dict[str, Any]]
 
@@ -42,7 +44,7 @@ class Statistics:
         for path, tensor in tensors.items():
             result = results[path] = {"blob": blobs[path]} if blobs.get(path) else {}
             size, dtype = tensor.numel(), tensor.dtype
-            if not size or dtype.is_complex or str(dtype).endswith("_x2"):  # packed types have no conversion
+            if not size or dtype in _UNORDERED:
                 continue
             tensor = tensor.detach() if tensor.requires_grad else tensor
             if size > LARGEST_COPY:
@@ -78,6 +80,15 @@ def _pieces(tensor: Any) -> Iterator[Any]:
 
 
 def _moments(rows: Any) -> list[Moments]:
+    """Two passes are enough for finite values, which is nearly always the case."""
+    rows, count = rows.float() if rows.is_floating_point() and rows.itemsize < 8 else rows.double(), rows.size(1)
+    found = torch.stack([*rows.aminmax(dim=1), *torch.var_mean(rows, 1, correction=0)], 1).tolist()
+    if not math.isfinite(sum(map(sum, found))):
+        return _careful_moments(rows)
+    return [[count, low, high, mean, variance * count, 0, 0] for low, high, variance, mean in found]
+
+
+def _careful_moments(rows: Any) -> list[Moments]:
     rows = rows.double()
     finite = rows.isfinite()
     count, nans = finite.sum(1), rows.isnan().sum(1)
@@ -99,7 +110,9 @@ def _summary(parts: list[Moments]) -> dict[str, Any]:
             squares += part_squares + gap * gap * count * more / (count + more)
             mean = mean + gap * more / (count + more) if count else part_mean
             count, low, high = count + more, min(low, part_low), max(high, part_high)
-    summary: dict[str, Any] = {"nans": int(nans), "infs": int(infs), "non_finite": nans + infs > 0}
+    summary: dict[str, Any] = {"nans": int(nans), "infs": int(infs)}
+    if nans or infs:
+        summary["non_finite"] = True
     if count:
         summary["min"], summary["max"] = low, high
         if math.isfinite(mean + squares):

@@ -175,7 +175,7 @@ def _statistics(old: VariantFacts, new: VariantFacts) -> list[Change]:
     """Of the tensors that the kernel reads, in each variant's example launch."""
     before, after = ((facts.use.example and facts.use.example.data) or {} for facts in (old, new))
     changes = []
-    for path in (path for path in before if path in after and new.code.reads(path) and not new.dry):
+    for path in (path for path in before if path in after and new.code.reads(path) and not new.variant.dry):
         for field in ("min", "max", "mean", "std", "nans", "infs"):
             a, b = getattr(before[path], field), getattr(after[path], field)
             if a is not None and b is not None and not math.isclose(a, b, rel_tol=1e-4, abs_tol=1e-8):

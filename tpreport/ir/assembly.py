@@ -15,11 +15,17 @@ _MARKER = re.compile(r'File "([^"]*)", line (\d+)')
 _PTX = re.compile(r"[\s{]*(?:@!?\S+\s+)?([a-z][\w.:]*)(?<!:)(?:[\s;]|$)")
 _AMDGCN = re.compile(r"\s+([a-z]+_\w+)(?:\s|$)")
 _SASS = re.compile(r"\s+/\*\w+\*/[\s{]*(?:@!?\w+\s+)?([A-Z][\w.]*)")
+_INLINE_ASM = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
 _END_OF_CODE = re.compile(r"\.section\s+\.debug_|\.amdgpu_metadata")
 
 
 def parse_ptx(text: str, table: Locations) -> Listing:
-    return _walk(text, _PTX, ".loc", _directives(text, table))
+    """From Triton 3.9, LLVM adds an inline assembly line's index to its source line, so markers there are wrong."""
+    hidden = text
+    if "begin inline asm\n\t.loc" in text:
+        hidden = _INLINE_ASM.sub(lambda block: block[0].replace(".loc", "//  "), text)
+    listing = _walk(hidden, _PTX, ".loc", _directives(text, table))
+    return listing if hidden is text else Listing(text, text.split("\n"), listing.locations, listing.opcodes)
 
 
 def parse_amdgcn(text: str, table: Locations) -> Listing:
@@ -27,7 +33,7 @@ def parse_amdgcn(text: str, table: Locations) -> Listing:
 
 
 def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
-    """The Python marker gives the place. The PTX marker leads to its call chain, which SASS mostly lacks."""
+    """A PTX marker leads to the whole call chain, so it counts before the Python marker that comes with it."""
     place, stacked = ("", 0), False
 
     def locate(line: str) -> int | None:
@@ -40,13 +46,26 @@ def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
             if not stacked:  # the frames of an inlined call follow, outermost last
                 place = unescape(marker[1]), number
             stacked = "inlined at" in line
-        elif ptx and 0 < number <= len(ptx.locations):
-            location = ptx.locations[number - 1]
-            if table.chains[location][:1] == (place,):
-                return location
+        elif ptx and 0 < number <= len(ptx.opcodes) and ptx.opcodes[number - 1]:
+            return ptx.locations[number - 1]
         return table.complete(place, None) if place[1] else 0
 
-    return _walk(text, _SASS, "//## ", locate)
+    sass = _walk(text, _SASS, "//## ", locate)
+    if ptx and "MMA" in text:
+        _place_matrix_instructions(sass, ptx)
+    return sass
+
+
+def _place_matrix_instructions(sass: Listing, ptx: Listing) -> None:
+    """ptxas marks the set-up of a matrix instruction but not always the instruction, which then seems to belong to
+    whatever was scheduled in between. It is given back to the latest line that has a matrix instruction in PTX."""
+    dots = {at for opcode, at in zip(ptx.opcodes, ptx.locations) if "mma" in opcode.partition(".sync")[0]} - {0}
+    latest = next((at for at in sass.locations if at in dots), 0)
+    for line, (opcode, at) in enumerate(zip(sass.opcodes, sass.locations)):
+        if at in dots:
+            latest = at
+        elif latest and opcode.partition(".")[0].endswith("MMA"):
+            sass.locations[line] = latest
 
 
 def _directives(text: str, table: Locations) -> Callable[[str], int | None]:

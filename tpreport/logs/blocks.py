@@ -17,7 +17,7 @@ LARGEST_LOG = 256 << 30
 
 _SIGNS = re.compile(rb'"(?:event_type|tpreport)"\s*:')
 _DOCUMENT = re.compile(rb"\s*(?:\[\s*\{|\{[ \t\r]*\n)")
-_BETWEEN = re.compile(r"[\s,\[\]]*")
+_BETWEEN = re.compile(r"\A\s*\[\s*|[\s,\]]*")
 
 
 class Block(NamedTuple):
@@ -79,10 +79,12 @@ def _lines(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block
     name, line, gap, skipping = candidate.name, 1, 0, False
     held = bytearray()
     for piece in chain([head], iter(lambda: pieces.take(BLOCK), b"")):
-        gap = 0 if b"\n" in piece and not piece.isspace() else gap + len(piece)
+        gap = 0 if b"\n" in piece and (b"}" in piece or b"]" in piece) else gap + len(piece)
         if gap > LONGEST_GAP:
             pieces.error = f"no record in {LONGEST_GAP >> 20} MiB; the rest of the file was not read"
             break
+        if len(piece) >= BLOCK and piece.isspace() and b"\n" in piece:
+            piece = b"\n"
         if skipping:
             _, newline, piece = piece.partition(b"\n")
             skipping = not newline

@@ -130,6 +130,7 @@ def _join(earlier: Variant, later: Variant) -> Variant:
     best.compilations += other.compilations
     best.cache_hits += other.cache_hits
     best.trial = best.trial and other.trial
+    best.dry = best.dry and other.dry
     best.ranks |= other.ranks
     return best
 

@@ -234,6 +234,7 @@ class NativeReader:
             compile_id=record.compile_id,
             stack=self.harvest.stack(record.stack) if record.stack else None,
             trial=record.trial,
+            dry=self.process.dry,
             error=record.error,
             registers=record.registers,
             local_bytes=record.local_bytes,

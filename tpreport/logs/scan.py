@@ -1,6 +1,7 @@
 """Decodes one block, handing each record to the reader of its format."""
 
 import codecs
+import io
 import json
 
 import msgspec
@@ -32,10 +33,9 @@ def scan(block: Block) -> Harvest:
         else:
             ours.read(envelope.type, record)
 
-    for line, record in enumerate(block.data.split(b"\n"), block.line):
+    for line, record in enumerate(io.BytesIO(block.data), block.line):
         try:
-            if record:
-                read(record, line)
+            read(record, line)
         except MALFORMED:
             try:
                 for repaired in _repair(record):
@@ -49,7 +49,7 @@ def scan(block: Block) -> Harvest:
 
 def _repair(line: bytes) -> list[bytes]:
     """The line as strict JSON records: without a BOM, with NaN and Infinity quoted, and split where files were joined."""
-    text = line.replace(codecs.BOM_UTF8, b"").decode(errors="replace").strip(" \t\r\0")
+    text = line.replace(codecs.BOM_UTF8, b"").decode(errors="replace").strip(" \t\r\n\0")
     decoder = json.JSONDecoder(parse_constant=lambda literal: str(float(literal)))
     records = []
     while text:

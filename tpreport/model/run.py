@@ -98,10 +98,6 @@ class Run(Struct):
     skipped_records: int = 0
     extra_sources: dict[str, str] = {}  # whole files that the user supplied, by the name that the IR knows
 
-    @property
-    def dry(self) -> bool:
-        return any(process.dry for process in self.processes)
-
     def narrow(self, globs: Iterable[str]) -> None:
         """Keep the kernels that a glob, a name or a slug picks; all of them if none is given."""
         if globs := list(globs):

@@ -82,6 +82,7 @@ class Variant(Struct, kw_only=True):
     compile_id: str | None = None  # Inductor's frame/compile id
     stack: str | None = None
     trial: bool = False  # only an autotuner ever asked for it
+    dry: bool = False  # compiled without a GPU, so its launches did not run
     error: Failure | None = None
     registers: int | None = None
     local_bytes: int | None = None

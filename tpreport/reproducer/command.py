@@ -29,7 +29,7 @@ def reproduce(
     stages = Stages(chosen, scrubber.stage, skip=("source", "llir", "sass"))
     code = analyse_code(chosen, stages)
     code.fingerprint = code_fingerprint(stages)
-    facts = kernel_facts(Kernel(kernel.name, kernel.slug, [chosen]), Usage(), {chosen.hash: code}, run.dry).variants[0]
+    facts = kernel_facts(Kernel(kernel.name, kernel.slug, [chosen]), Usage(), {chosen.hash: code}).variants[0]
     digests = {data.blob for data in ((example and example.data) or {}).values() if data.blob}
     try:
         script = compose(run, facts, example, {digest: state(run, digest) for digest in digests}, scrubber.stage)

@@ -76,7 +76,7 @@ class Environment(Struct):
     targets: list[str]
     gpus: list[str]
     ranks: list[int]
-    launches_ran: bool
+    dry_targets: list[str]  # compiled for without a GPU: their launches did not run
 
 
 class Report(Struct):
@@ -161,7 +161,7 @@ def environment_of(run: Run) -> Environment:
         sorted({variant.target for variant in variants if variant.target}),
         sorted({process.gpu for process in run.processes if process.gpu}),
         sorted({process.rank for process in run.processes if process.rank is not None}),
-        not run.dry,
+        sorted({variant.target for variant in variants if variant.target and variant.dry}),
     )
 
 

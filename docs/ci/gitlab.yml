@@ -1,0 +1,9 @@
+triton-report:
+  image: python:3.12
+  script:
+    - pip install torch numpy git+https://github.com/OWNER/tpreport
+    - tpreport run -o logs --site site --target sm_90 -- python kernels.py
+  artifacts:
+    when: always
+    expose_as: Triton report
+    paths: [site/]
