@@ -26,9 +26,10 @@ def load_blob(blob: Blob, digest: str, device: Any = "cpu") -> Any:
         import torch
     except ImportError as error:
         raise TpreportError("Loading tensors needs torch, which is not installed.") from error
+    refusals = (*UNREADABLE, pickle.UnpicklingError)
     try:
         tensor = torch.load(io.BytesIO(b"".join(blobs.contents(blob, digest))), map_location=device, weights_only=True)
-    except (*UNREADABLE, pickle.UnpicklingError) as error:
+    except refusals as error:
         raise TpreportError(f"{blob.path} cannot be loaded: {str(error).partition(chr(10))[0]}") from error
     if not isinstance(tensor, torch.Tensor):
         raise TpreportError(f"{blob.path} does not hold a tensor.")

@@ -49,7 +49,7 @@ def progress_bar() -> "Iterator[Progress | None]":
 
 def show_skipped(problems: "list[Problem]", count: int) -> None:
     for problem in problems[:MOST_PROBLEMS]:
-        say(f"skipped {problem.file}{f':{problem.line}' if problem.line else ''}: {problem.reason}", error=True)
+        say(f"skipped {problem}", error=True)
     if count > MOST_PROBLEMS:
         say(f"skipped {count - MOST_PROBLEMS:,} more records", error=True)
 
@@ -122,9 +122,8 @@ def show_changes(changes: "list[KernelChange]", diffs: bool) -> None:
         say(f"{kernel.status}: {kernel.name}")
         listed(kernel.changes, kernel.source_diff, "  ")
         for variant in kernel.variants:
-            say(
-                f"  variant {' → '.join(digest[:8] for digest in (variant.old, variant.new) if digest)} {variant.status}"
-            )
+            hashes = " → ".join(digest[:8] for digest in (variant.old, variant.new) if digest)
+            say(f"  variant {hashes} {variant.status}")
             listed(
                 variant.changes,
                 variant.ir_diff if diffs else "TTGIR differs; --ir shows how" * bool(variant.ir_diff),

@@ -197,7 +197,7 @@ def test_failures_lead_the_report(kind, status, name, words, tmp_path):
         tmp_path / "logs",
         PROGRAMS / "failures.py",
         kind,
-        options=["--site", tmp_path / "site", "--blobs"],
+        options=["--site", tmp_path / "site", "--statistics"],
         status=status,
     )
     first = json.loads((tmp_path / "site/report.json").read_text())["kernels"][0]

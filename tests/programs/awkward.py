@@ -69,7 +69,7 @@ def gluon_kernel():
 if __name__ == "__main__":
     x = torch.randn(256, device=DEVICE)
     clashing_names[(1,)](x, 128, 7)
-    checked[(1,)](x, Scales(2.0, 0.5), True, BLOCK=64)
+    checked[(1,)](x, Scales(0.5, 0.25), True, BLOCK=64)
     main[(1,)](triton.reinterpret(x.view(torch.int32), tl.float32), 2.5)
     through_addresses[(1,)](torch.tensor([x.data_ptr()], device=DEVICE))
     if not triton.__version__.startswith("3.4"):

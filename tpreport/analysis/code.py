@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from tpreport.analysis import accesses, estimates, pipeline
+from tpreport.analysis import estimates, pipeline
+from tpreport.analysis.accesses import Access, accesses
 from tpreport.analysis.instructions import Instructions, instructions
 from tpreport.analysis.resources import Resources, resources
 from tpreport.errors import MALFORMED
@@ -23,7 +24,7 @@ class Code(Struct):
     sources: list[Source]
     resources: Resources
     assembly: dict[str, Instructions]
-    accesses: list[accesses.Access]
+    accesses: list[Access]
     pipelines: list[pipeline.Pipeline]
     conversions: list[pipeline.Conversion]
     costs: list[estimates.Cost]
@@ -43,7 +44,7 @@ class Code(Struct):
         return next(iter(self.assembly.values()), None)
 
     @property
-    def stayed_global(self) -> list[accesses.Access]:
+    def stayed_global(self) -> list[Access]:
         """On AMD, the block accesses that did not become buffer operations."""
         return [access for access in self.accesses if access.route == "global" and not access.scalar]
 
@@ -84,7 +85,9 @@ def analyse_code(variant: Variant, stages: Stages) -> Code:
 
     ttir, ttgir, leaves = stages.ops.get("ttir", []), stages.ops.get("ttgir", []), variant.leaves
     listings = {name: listing for name, listing in stages.listings.items() if listing.opcodes}
-    assembly = attempt("instruction mix", lambda: {name: instructions(name, one) for name, one in listings.items()}, {})
+    assembly: dict[str, Instructions] = attempt(
+        "instruction mix", lambda: {name: instructions(name, one) for name, one in listings.items()}, {}
+    )
     priorities = "amdgcn" in assembly and assembly["amdgcn"].priorities > 0
     return Code(
         stages={
@@ -94,7 +97,7 @@ def analyse_code(variant: Variant, stages: Stages) -> Code:
         sources=stages.sources(variant),
         resources=attempt("resource use", lambda: resources(variant, stages), Resources()),
         assembly=assembly,
-        accesses=attempt("memory accesses", lambda: accesses.accesses(ttgir, leaves), []),
+        accesses=attempt("memory accesses", lambda: accesses(ttgir, leaves), []),
         pipelines=attempt("loop pipelines", lambda: pipeline.pipelines(ttgir), []),
         conversions=attempt("layout conversions", lambda: pipeline.conversions(ttgir), []),
         costs=attempt("bytes and FLOPs", lambda: estimates.costs(ttir, leaves), []),

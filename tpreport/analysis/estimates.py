@@ -70,7 +70,7 @@ def _term(op: Op, terms: dict[str, Term]) -> Term | None:
     if op.name in ("tt.get_program_id", "tt.get_num_programs"):
         return (op.name, float("xyz".index(op.text.split()[0])))
     if op.name in _ARITHMETIC:
-        term = (op.name, *(terms.get(value, ("?",)) for value in op.operands))
+        term: Term = (op.name, *(terms.get(value, ("?",)) for value in op.operands))
         return term if len(str(term)) < 2000 else None
     return None
 

@@ -120,7 +120,7 @@ def spills(facts: VariantFacts) -> Iterator[Finding]:
     scratch = Counter(machine.scratch if machine and machine.stage != "ptx" else {})
     count = f"{used.vgpr_spills:,} VGPRs" if used.vgpr_spills else "registers"
     if used.spill_bytes:
-        message = f"Spills {count} to {used.spill_bytes:,} bytes of memory per thread, with {used.registers} registers in use."
+        message = f"Spills {count} to {used.spill_bytes:,} bytes per thread, with {used.registers} registers in use."
     else:
         message = f"Spills registers: the SASS has {scratch.total():,} `STL` and `LDL` instructions."
     advice = f"Use smaller blocks, or more warps than {used.num_warps} so that each thread holds less."
@@ -250,7 +250,7 @@ def ended(kernel: KernelFacts) -> Iterator[Finding]:
         who = "" if ending.rank is None else f" of rank {ending.rank}"
         first = ending.message.strip().partition("\n")[0]
         message = f"{clip(first)} This kernel was the last launch{who}."
-        advice = "Launches are asynchronous, so an earlier one may be at fault. Rerun with `CUDA_LAUNCH_BLOCKING=1`, or try the reproducer."
+        advice = "Run the reproducer. An earlier launch may be at fault: `CUDA_LAUNCH_BLOCKING=1` tells."
         detail = "\n".join(["Last launches, latest at the end:", *ending.last_launches, "", ending.traceback]).strip()
         yield Finding(
             "failed", "error" if ending.certain else "warning", message, advice, ending.variant, detail=detail

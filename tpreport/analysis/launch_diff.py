@@ -61,8 +61,10 @@ class LaunchDiff(Struct):
         rows = []
         for (call, rank), numbers in window.items():
             self.count += len(numbers)
-            parts = [("variant", call.variant), ("grid", call.grid), *zip(call.names or (), call.values),
-                     ("call site", sites[call.stack]), ("stream", call.stream), ("rank", rank), ("test", call.test)]  # fmt: skip
+            parts: list[tuple[str, Hashable]] = [
+                ("variant", call.variant), ("grid", call.grid), *zip(call.names or (), call.values),
+                ("call site", sites[call.stack]), ("stream", call.stream), ("rank", rank), ("test", call.test),
+            ]  # fmt: skip
             for part in parts:
                 by_part[part].append(numbers)
             rows.append((parts, numbers))

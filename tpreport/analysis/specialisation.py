@@ -7,9 +7,10 @@ from tpreport.model.values import clip, show
 
 # Metadata that a compilation produces, as against the options that it is given.
 RESULTS = {
-    "hash", "name", "target", "arch", "base_arch", "shared", "tmem_size", "tensordesc_meta", "triton_version", "warp_size",
-    "global_scratch_size", "global_scratch_align", "profile_scratch_size", "profile_scratch_align", "backend_name",
-    "extern_libs", "cluster_dims", "supported_fp8_dtypes", "deprecated_fp8_dot_operand_dtypes", "allowed_dot_input_precisions",
+    "hash", "name", "target", "arch", "base_arch", "backend_name", "triton_version", "warp_size", "shared", "tmem_size",
+    "global_scratch_size", "global_scratch_align", "profile_scratch_size", "profile_scratch_align", "tensordesc_meta",
+    "extern_libs", "cluster_dims", "supported_fp8_dtypes", "deprecated_fp8_dot_operand_dtypes",
+    "allowed_dot_input_precisions",
 }  # fmt: skip
 _COMPARED_WITH = 24  # earlier variants searched for the nearest
 

@@ -17,13 +17,15 @@ def figures_only(clean: Callable[[str], str], skip: tuple[str, ...] = EXPLORER_O
 
 
 class Survey:
-    """Variants and launch histories are independent, so one kernel with many variants spreads as well as many kernels."""
+    """Each variant and each launch history is a job of its own, so one large kernel spreads too."""
 
     def __init__(self, run: Run, study: Callable[[Variant], Code], progress: Progress | None = None) -> None:
         self.run = run
         self.codes: dict[str, Code] = {}
         self.usages: dict[str, Usage] = {}
-        jobs = [job for kernel in run.kernels for job in (kernel, *kernel.variants)]
+        jobs: list[Kernel | Variant] = []
+        for kernel in run.kernels:
+            jobs += [kernel, *kernel.variants]
         results = parallel.spread(lambda job: usage(job, run.stacks) if isinstance(job, Kernel) else study(job), jobs)
         for done, (job, result) in enumerate(zip(jobs, results, strict=True), 1):
             if isinstance(job, Kernel) and isinstance(result, Usage):

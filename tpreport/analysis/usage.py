@@ -60,6 +60,8 @@ def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
     sites: Memo[str | None, str] = Memo(lambda key: call_site(stacks.get(key or "", ())))
     launches = iter(kernel.launches)
     session, process = None, None
+    ended = {ending.process for ending in kernel.endings if ending.certain}
+    last: dict[str, Launch] = {}
     while batch := list(islice(launches, WINDOW)):
         windows: tuple[Window, Window] = defaultdict(list), defaultdict(list)
         for launch in batch:
@@ -77,6 +79,9 @@ def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
             for (call, _), numbers in window.items():
                 _add_call(found, uses[call.variant], batch[numbers[0] - batch[0].number], len(numbers))
         _add_times(found, [launch.time for launch in batch if launch.time is not None])
+        last |= {launch.process: launch for launch in batch if launch.process in ended} if ended else {}
+    for launch in last.values():  # the launch before a fault is the one to repeat
+        uses[launch.call.variant].example = launch
     found.variants = dict(uses)
     examples = [use.example for use in uses.values() if use.example and use.example.data]
     found.samples = sorted(

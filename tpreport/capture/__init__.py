@@ -1,1 +1,1 @@
-"""Records a running program. Only the standard library, torch and Triton are used here, so that any interpreter will do."""
+"""All that needs torch or Triton. Recording uses only those and the standard library, so any interpreter will do."""

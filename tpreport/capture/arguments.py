@@ -19,15 +19,27 @@ class Arguments:
         self.constants: dict[int, tuple[tuple[str, str], Any]] = {}  # holds each value, so that its id stays its own
 
     def flatten(
-        self, values: Iterable[Any], parts: list[Any], scalars: list[Any], storages: dict[int, int], depth: int = 0
+        self,
+        values: Iterable[Any],
+        parts: list[Any],
+        scalars: list[Any],
+        storages: dict[int, int] | None,
+        depth: int = 0,
     ) -> None:
-        """Append the numbers passed by value to `scalars`, and all else to `parts`."""
+        """Append the numbers passed by value to `scalars`, and all else to `parts`.
+
+        Without `storages`, a tensor is only identified, by its view and address. That takes half the calls into
+        torch, and for one variant it settles all but the storage's size.
+        """
         for value in values:
             kind = type(value)
             if kind is int:
                 parts.append("int")
                 scalars.append(value)
             elif kind in self.tensor_types:
+                if storages is None:
+                    parts += value.data_ptr(), value.shape, value.stride(), value.storage_offset()
+                    continue
                 storage = value.untyped_storage()
                 address = storage.data_ptr()
                 number = storages.setdefault(address, len(storages))

@@ -23,7 +23,7 @@ def assemble(run: Run) -> None:
     wanting = [one for one in variants if (one.registers is None or "sass" not in one.packed) and not one.error]
     if any(one.registers is None and one.metadata.get("triton_version") != triton.__version__ for one in wanting):
         run.notes.append(
-            f"Registers come from Triton {triton.__version__}'s ptxas, which is not the recorded version: they may differ."
+            f"Registers come from Triton {triton.__version__}'s ptxas, not the recorded version's, and may differ."
         )
     with ThreadPoolExecutor(parallel.cores()) as pool:
         run.notes += dict.fromkeys(filter(None, pool.map(_assemble, wanting)))

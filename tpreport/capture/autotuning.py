@@ -34,7 +34,7 @@ class Autotuning:
             parts = [f"{name}={value}" for name, value in zip(names, key)] + [
                 str(dtype).removeprefix("torch.") for dtype in key[len(names) :]
             ]
-            remembered = [(config, None, timing) for config, timing in (timings or {}).items()]
+            remembered: list[Result] = [(config, None, timing) for config, timing in (timings or {}).items()]
             self._record(
                 autotuner.base_fn.__name__, ", ".join(parts), results or remembered, winner, cached=not results
             )

@@ -25,7 +25,7 @@ class Blobs:
         self.stopped = False
 
     def is_due(self, variant: str, tensors: dict[str, Any]) -> bool:
-        """A signature is a variant with its tensors' shapes and strides. Scalars are no part: a step count never repeats."""
+        """A signature is a variant with its tensors' shapes and strides. Not scalars: a step count never repeats."""
         if self.stopped:
             return False
         signature = hash((variant, *[(tensor.shape, tensor.stride()) for tensor in tensors.values()]))
@@ -52,7 +52,7 @@ class Blobs:
         return None
 
     def _copy(self, tensor: Any) -> Any:
-        """The view on a CPU copy of its storage, which a kernel may read beyond the view. Of a much larger one, the view's span."""
+        """The view on a CPU copy of its storage, as a kernel may read beyond the view; of a far larger one, a part."""
         size, storage = tensor.element_size(), tensor.untyped_storage()
         first = tensor.storage_offset()
         span = 1 + sum((n - 1) * stride for n, stride in zip(tensor.shape, tensor.stride())) if tensor.numel() else 0

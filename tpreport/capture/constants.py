@@ -20,9 +20,9 @@ _JIT = getattr(jit, "JITCallable", jit.JITFunction)
 _DEEPEST = 16
 
 
-def scalar(value: object) -> Json:
+def scalar(value: Any) -> Json:
     kind = next((kind for kind in (bool, int, float, str) if isinstance(value, kind)), None)
-    return {"kind": "scalar", "type": kind.__name__ if kind else "none", "text": str(kind(value) if kind else None)}  # type: ignore[call-overload]
+    return {"kind": "scalar", "type": kind.__name__ if kind else "none", "text": str(kind(value) if kind else None)}
 
 
 def importable(module: object) -> bool:

@@ -7,7 +7,7 @@ import torch
 
 from tpreport.capture import arguments
 from tpreport.capture.blobs import Blobs
-from tpreport.capture.journal import Journal
+from tpreport.capture.journal import Journal, is_capturing
 from tpreport.capture.statistics import Statistics
 from tpreport.capture.timing import Timing
 
@@ -34,7 +34,7 @@ class LaunchData:
             self.journal.thread.timed = launch, stream
 
     def flush(self) -> None:
-        if self.journal.thread.trial or (torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing()):
+        if self.journal.thread.trial or is_capturing():
             return
         with self.journal.guard("Tensor statistics"), torch._C._DisableTorchDispatch(), torch._C.DisableTorchFunction():
             self.statistics.flush()

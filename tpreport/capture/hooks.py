@@ -114,11 +114,9 @@ def _hook_launches(recorder: "Recorder", kernel_type: Any) -> None:
         return wrapper
 
     if recorder.settings.timing and not recorder.settings.target:
-        for module, name in (("nvidia", "CudaLauncher"), ("amd", "HIPLauncher")):
-            recorder.patches.on_import(
-                f"triton.backends.{module}.driver",
-                lambda driver, name=name: _hook_timing(recorder, getattr(driver, name)),
-            )  # type: ignore[misc]
+        on_import = recorder.patches.on_import
+        on_import("triton.backends.nvidia.driver", lambda driver: _hook_timing(recorder, driver.CudaLauncher))
+        on_import("triton.backends.amd.driver", lambda driver: _hook_timing(recorder, driver.HIPLauncher))
 
 
 def _hook_timing(recorder: "Recorder", launcher_type: Any) -> None:

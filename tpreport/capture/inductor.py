@@ -37,7 +37,7 @@ def revive(function: Any, files: Iterable[str]) -> Any:
 
 
 def replace_static_launchers(autotuner: Any) -> list[Any] | None:
-    """Launchers made before recording began bypass Triton. These launch the same binaries, from its cache, through it."""
+    """Launchers made before recording began bypass Triton. These send the same cached binaries through it."""
     if not any(getattr(launcher, "_is_static", False) for launcher in autotuner.launchers):
         return None
     if autotuner.fn.fn is None:

@@ -105,6 +105,12 @@ def cuda() -> Any:
     return module if module and hasattr(module, "is_initialized") and module.is_initialized() else None
 
 
+def is_capturing() -> bool:
+    """While a stream captures a CUDA graph, nothing may wait for the GPU or read from it."""
+    module = cuda()
+    return bool(module and module.is_current_stream_capturing())
+
+
 def _gpu() -> str | None:
     return str(cuda().get_device_name()) if cuda() else None
 

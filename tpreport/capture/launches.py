@@ -8,13 +8,15 @@ from typing import Any
 
 from tpreport.capture import arguments
 from tpreport.capture.compilations import Compilations
-from tpreport.capture.journal import Journal, cuda
+from tpreport.capture.journal import Journal, is_capturing
 from tpreport.capture.log import encode
 from tpreport.capture.stacks import frames
 
+Key = tuple[Any, ...]
 # For launches that differ only in grid and scalars: the end of their line in the log, with a gap for each of those;
 # the arguments' names; and the ids of the launches so far, by grid and scalars.
 Layout = tuple[str, list[str], dict[tuple[Any, ...], int]]
+MOST_RECENT = 16384
 CONTEXT = 5  # items at the start of a key, before the arguments
 
 
@@ -22,8 +24,9 @@ class Launches:
     def __init__(self, journal: Journal, compilations: Compilations) -> None:
         self.journal, self.compilations = journal, compilations
         self.flatten = arguments.Arguments().flatten
-        self.layouts: dict[tuple[Any, ...], Layout] = {}
-        self.calls: dict[tuple[Any, ...], tuple[int, list[str]]] = {}
+        self.recent: dict[Key, Layout] = {}  # by addresses
+        self.layouts: dict[Key, Layout] = {}
+        self.calls: dict[Key, tuple[int, list[str]]] = {}
         self.stacks: dict[tuple[int, ...], tuple[int, list[Any]]] = {}  # holds the code objects whose ids are the key
         self.ignored: set[str] = set()
         self.last_id = 0
@@ -33,7 +36,7 @@ class Launches:
             from tpreport.capture.data import LaunchData
 
             self.data = LaunchData(journal)
-        journal.before_segment += [self.layouts.clear, self.calls.clear, self.stacks.clear]
+        journal.before_segment += [self.recent.clear, self.layouts.clear, self.calls.clear, self.stacks.clear]
 
     def record(self, kernel: Any, grid: Any, stream: Any, values: tuple[Any, ...]) -> None:
         digest, journal = kernel.hash, self.journal
@@ -41,10 +44,10 @@ class Launches:
         if digest in self.ignored or log.broken:
             return
         trial = journal.thread.trial
-        captured = bool(cuda() and cuda().is_current_stream_capturing()) if stream else False  # stream 0 cannot capture
+        captured = is_capturing() if stream else False  # stream 0 cannot capture
         parts = [digest, stream, trial, captured, journal.test]
         scalars = [grid[0], 1, 1] if len(grid) == 1 else [*grid, 1][:3]
-        self.flatten(values, parts, scalars, {})
+        self.flatten(values, parts, scalars, None)
         size = len(parts)
         frame: FrameType | None = sys._getframe(2)
         while frame:
@@ -53,11 +56,14 @@ class Launches:
             frame = frame.f_back
         key, numbers, calls = tuple(parts), tuple(scalars), None
         with journal.lock:
-            layout = self.layouts.get(key)
+            layout = self.recent.get(key)
             if layout is None or log.written > journal.segment_end:
                 calls = len(self.calls)
-                if not (layout := self._layout(kernel, key, size, len(values))):
+                if not (layout := self._layout(kernel, key[:CONTEXT], values, key[size:])):
                     return
+                if len(self.recent) > MOST_RECENT:
+                    self.recent.clear()
+                self.recent[key] = layout
             ending, names, launches = layout
             micros = (perf_counter_ns() - journal.clock) // 1000
             if launch := launches.get(numbers):
@@ -73,22 +79,24 @@ class Launches:
                 is_new = calls is not None and calls != len(self.calls)
                 self.data.observe(digest, (launch, micros), stream, zip(names, values), is_new)
 
-    def _layout(self, kernel: Any, key: tuple[Any, ...], size: int, count: int) -> Layout | None:
-        forms, numbers = arguments.separate(key[CONTEXT:size])
-        call_key = (key[:CONTEXT], forms, key[size:])
-        call = self.calls.get(call_key)
-        if call is None or self.journal.log.written > self.journal.segment_end:
+    def _layout(self, kernel: Any, context: Key, values: tuple[Any, ...], stack: Key) -> Layout | None:
+        parts: list[Any] = []
+        self.flatten(values, parts, [], {})
+        key, due = (context, tuple(parts), stack), self.journal.log.written > self.journal.segment_end
+        if not due and (layout := self.layouts.get(key)):
+            return layout
+        forms, numbers = arguments.separate(parts)
+        call = self.calls.get((context, forms, stack))
+        if due or call is None:
             if not self.compilations.wanted(kernel):
                 self.ignored.add(kernel.hash)
                 return None
-            call = self._call(kernel, *call_key, count)
-            self.calls[call_key] = call
+            call = self._call(kernel, context, forms, stack, len(values))
+            self.calls[context, forms, stack] = call
         layout = self.layouts[key] = f"{call[0]},[{numbers}]]\n", call[1], {}
         return layout
 
-    def _call(
-        self, kernel: Any, context: tuple[Any, ...], forms: tuple[Any, ...], stack: tuple[int, ...], count: int
-    ) -> tuple[int, list[str]]:
+    def _call(self, kernel: Any, context: Key, forms: Key, stack: Key, count: int) -> tuple[int, list[str]]:
         journal = self.journal
         digest, stream, trial, captured, test = context
         self.compilations.ensure(kernel)

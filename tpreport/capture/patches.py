@@ -17,7 +17,7 @@ class Patches:
         self._undo: list[Callable[[], object]] = []
 
     def wrap(self, owner: Any, name: str) -> Callable[[Callable[[Function], Function]], None]:
-        """Decorates a function that makes a wrapper from the original. A version that lacks the method is left alone."""
+        """Decorates a function that makes a wrapper from the original. A missing method is left alone."""
 
         def install(make: Callable[[Function], Function]) -> None:
             if original := getattr(owner, name, None):

@@ -10,7 +10,7 @@ import triton
 from tpreport.capture import hooks
 from tpreport.capture.autotuning import Autotuning
 from tpreport.capture.compilations import Compilations
-from tpreport.capture.journal import Journal, cuda
+from tpreport.capture.journal import Journal, cuda, is_capturing
 from tpreport.capture.launches import Launches
 from tpreport.capture.patches import Patches
 from tpreport.capture.settings import Settings
@@ -80,7 +80,7 @@ class Recorder:
 def _device_fault() -> Exception | None:
     """A fault poisons the context, so asking a stream for its state reveals one without waiting."""
     try:
-        if cuda() and not cuda().is_current_stream_capturing():
+        if cuda() and not is_capturing():
             cuda().current_stream().query()
     except RuntimeError as error:
         return error.with_traceback(None)

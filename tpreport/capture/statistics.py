@@ -18,6 +18,7 @@ LARGEST_COPY = BATCH // 8
 MOST_WAITING = 256
 LONGEST_WAIT_US = 1_000_000
 
+_COMMON = {torch.float32, torch.float16, torch.bfloat16}
 _UNORDERED = {torch.complex32, torch.complex64, torch.complex128, getattr(torch, "float4_e2m1fn_x2", None)}
 
 Moments = list[float]  # of the finite values: count, min, max, mean, summed squared deviations; then NaNs and Infs
@@ -29,6 +30,7 @@ class Statistics:
         self.journal = journal
         self.waiting: list[tuple[tuple[int, int], Results]] = []
         self.copies: dict[tuple[Any, ...], list[tuple[Any, dict[str, Any]]]] = defaultdict(list)
+        self.spare = dict(self.copies)  # those of the batch before, to be used again
         self.elements = 0
         self.stream: tuple[int, Any] = (-1, None)
 
@@ -41,6 +43,8 @@ class Statistics:
             self.stream = stream, torch.cuda.current_stream() if torch.cuda.is_initialized() else None
         results: Results = {}
         self.waiting.append((launch, results))
+        targets: list[Any] = []
+        sources: list[Any] = []
         for path, tensor in tensors.items():
             result = results[path] = {"blob": blobs[path]} if blobs.get(path) else {}
             size, dtype = tensor.numel(), tensor.dtype
@@ -50,8 +54,18 @@ class Statistics:
             if size > LARGEST_COPY:
                 result |= _summary([_moments(piece.reshape(1, -1))[0] for piece in _pieces(tensor)])
             else:
-                self.copies[tensor.shape, dtype, tensor.get_device()].append((tensor.clone(), result))
+                kind = tensor.shape, dtype, tensor.get_device()
+                spare = self.spare.get(kind)
+                copy = spare.pop()[0] if spare else _like(tensor)
+                self.copies[kind].append((copy, result))
                 self.elements += size
+                if dtype in _COMMON and (not sources or dtype is sources[0].dtype):
+                    targets.append(copy)
+                    sources.append(tensor)
+                else:
+                    copy.copy_(tensor)
+        if sources:
+            torch._foreach_copy_(targets, sources)  # one kernel for all
         late = launch[1] - self.waiting[0][0][1] > LONGEST_WAIT_US
         if urgent or late or self.elements >= BATCH or len(self.waiting) >= MOST_WAITING:
             self.flush()
@@ -66,7 +80,13 @@ class Statistics:
                 rows = torch.stack([copy for copy, _ in group]).reshape(len(group), -1)
                 for (_, result), moments in zip(group, _moments(rows)):
                     result |= _summary([moments])
+        self.spare = copies
         self.journal.log.records("data", [{"launch": launch, "tensors": results} for launch, results in waiting])
+
+
+def _like(tensor: Any) -> Any:
+    with torch.inference_mode(False):  # it may be used again outside the program's inference mode
+        return torch.empty(tensor.shape, dtype=tensor.dtype, device=tensor.device)
 
 
 def _pieces(tensor: Any) -> Iterator[Any]:

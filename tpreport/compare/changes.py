@@ -53,7 +53,7 @@ class KernelChange(Struct):
 
 
 def kernel_pairs(old: Survey, new: Survey) -> list[tuple[KernelFacts | None, KernelFacts | None]]:
-    return match_kernels(*([survey.facts(kernel) for kernel in survey.run.kernels] for survey in (old, new)))  # type: ignore[arg-type]
+    return match_kernels(*([survey.facts(kernel) for kernel in survey.run.kernels] for survey in (old, new)))
 
 
 def compare(old: Survey, new: Survey) -> list[KernelChange]:

@@ -63,7 +63,7 @@ def match_variants(old: Sequence[VariantFacts], new: Sequence[VariantFacts]) -> 
 
     return _pair(old, new, [
         lambda one: one.variant.hash,
-        lambda one: (_specialisation(one), repr({name: trait for name, trait in one.traits.items() if name != "Triton"})),
+        lambda one: (_specialisation(one), repr(one.traits | {"Triton": ""})),
         _specialisation,
         lambda one: (one.variant.target, constants(one), one.role),
         lambda one: (one.variant.target, one.role == "trial"),

@@ -56,4 +56,5 @@ def _difference(old: Run, before: str, new: Run, after: str, atol: float, rtol: 
         apart = a.long() != b.long()
     if not apart.any():
         return None
-    return f"{int(apart.sum()):,} of {a.numel():,} values differ, by up to {float((a.double() - b.double())[apart].abs().max()):.6g}"
+    most = float((a.double() - b.double())[apart].abs().max())
+    return f"{int(apart.sum()):,} of {a.numel():,} values differ, by up to {most:.6g}"

@@ -16,6 +16,7 @@ _PTX = re.compile(r"[\s{]*(?:@!?\S+\s+)?([a-z][\w.:]*)(?<!:)(?:[\s;]|$)")
 _AMDGCN = re.compile(r"\s+([a-z]+_\w+)(?:\s|$)")
 _SASS = re.compile(r"\s+/\*\w+\*/[\s{]*(?:@!?\w+\s+)?([A-Z][\w.]*)")
 _INLINE_ASM = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
+_MATRIX = re.compile(r"(\w+\.)?mma")
 _END_OF_CODE = re.compile(r"\.section\s+\.debug_|\.amdgpu_metadata")
 
 
@@ -59,7 +60,7 @@ def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
 def _place_matrix_instructions(sass: Listing, ptx: Listing) -> None:
     """ptxas marks the set-up of a matrix instruction but not always the instruction, which then seems to belong to
     whatever was scheduled in between. It is given back to the latest line that has a matrix instruction in PTX."""
-    dots = {at for opcode, at in zip(ptx.opcodes, ptx.locations) if "mma" in opcode.partition(".sync")[0]} - {0}
+    dots = {at for opcode, at in zip(ptx.opcodes, ptx.locations) if _MATRIX.match(opcode)} - {0}
     latest = next((at for at in sass.locations if at in dots), 0)
     for line, (opcode, at) in enumerate(zip(sass.opcodes, sass.locations)):
         if at in dots:

@@ -1,6 +1,7 @@
 """Token rules for each language: the Pygments lexers and the browser's colouring are both made from them.
 
-A rule is a pattern and a Pygments short class name. Patterns keep to what Python and JavaScript share, and capture nothing.
+A rule is a pattern and a Pygments short class name.
+Patterns keep to what Python and JavaScript share, and capture nothing.
 """
 
 _STRING = (r'"(?:[^"\\\n]|\\.)*"', "s")

@@ -121,7 +121,8 @@ def _document(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Bl
     """A JSON array or indented records, as one block with a record on the line where it began."""
     data = head + pieces.take(LARGEST_RECORD)
     text, decoder = data.decode(errors="replace"), json.JSONDecoder()
-    records, position, start = [], 0, 0
+    records: list[str] = []
+    position = start = 0
     try:
         while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
             records.append("\n" * max(text.count("\n", start, position), len(records) > 0))

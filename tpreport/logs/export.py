@@ -12,7 +12,7 @@ from msgspec import Raw, json
 from tpreport.errors import TpreportError
 from tpreport.ir.locations import Memo
 from tpreport.logs.blobs import copy_blob
-from tpreport.model import Group, Kernel, Launch, Run, Scalar, Tensor, TensorData, Value, Variant
+from tpreport.model import Group, Kernel, Launch, Process, Run, Scalar, Tensor, TensorData, Value, Variant
 from tpreport.model.values import show
 from tpreport.model.variants import by_path
 
@@ -70,8 +70,8 @@ class _Writer:
             yield launch.rank, self._launch(kernel, variant, launch)
         for digest in sorted(variants.keys() - {digest for digest, _ in written}):
             rank = min(variants[digest].ranks, default=None)
-            process = next((one for one in self.run.processes if one.rank == rank and one.pid), None)
-            yield rank, self._compilation(variants[digest], process and process.pid, process and process.start)
+            process = next((one for one in self.run.processes if one.rank == rank and one.pid), Process(""))
+            yield rank, self._compilation(variants[digest], process.pid, process.start)
 
     def _stack(self, key: str | None) -> Raw:
         frames = self.run.stacks.get(key or "", ())
@@ -143,10 +143,11 @@ class _Writer:
     def _tensor(self, tensor: Tensor, data: TensorData) -> dict[str, Any]:
         start = tensor.offset * tensor.item_bytes
         address = (tensor.storage + 1) * _STORAGE_STEP + start + (tensor.misalignment - start) % 16
+        dense = [math.prod(tensor.shape[at + 1 :]) for at in range(len(tensor.shape))]
         entry = {
             "type": "tensor", "shape": tensor.shape, "dtype": f"torch.{tensor.dtype}", "device": tensor.device,
             "stride": tensor.strides, "numel": math.prod(tensor.shape), "element_size": tensor.item_bytes,
-            "is_contiguous": all(n == 1 or s == math.prod(tensor.shape[at + 1 :]) for at, (n, s) in enumerate(zip(tensor.shape, tensor.strides))),
+            "is_contiguous": all(n == 1 or a == b for n, a, b in zip(tensor.shape, tensor.strides, dense)),
             "storage_offset": tensor.offset, "memory_usage": tensor.bytes, "data_ptr": hex(address),
         }  # fmt: skip
         entry |= {name: value for name in ("min", "max", "mean", "std") if (value := getattr(data, name)) is not None}

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, cast
 
 import zstandard
 from isal import isal_zlib
@@ -19,9 +19,9 @@ from tpreport.errors import TpreportError
 from tpreport.model import Blob
 
 BLOB_NAME = re.compile(r"([0-9a-f]{128})\.bin(?:\.gz)?")
-UNREADABLE = (
-    OSError, EOFError, RuntimeError, ValueError, zlib.error, isal_zlib.error, zstandard.ZstdError,
-    zipfile.BadZipFile, tarfile.TarError,
+UNREADABLE: tuple[type[Exception], ...] = (
+    OSError, EOFError, RuntimeError, ValueError, zlib.error, cast(type[Exception], isal_zlib.error),
+    zstandard.ZstdError, zipfile.BadZipFile, tarfile.TarError,
 )  # fmt: skip
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
@@ -79,7 +79,7 @@ def _unpack(file: Path, name: str, named: bool, blobs: dict[str, Blob]) -> Itera
                 for info in sorted(archive.infolist(), key=lambda info: info.filename):
                     yield from visit(info.filename, info.file_size, partial(archive.open, info))
         else:
-            yield Candidate(name, str(file), partial(open, file, "rb"), named or file.suffix == ".zip")
+            yield Candidate(name, str(file), lambda: file.open("rb"), named or file.suffix == ".zip")
     except UNREADABLE as error:
         yield Candidate(name, str(file), partial(_raise, error), True)
 

@@ -102,7 +102,7 @@ class Merger:
         else:
             message = f"The process was killed or left without cleaning up; the command's status was {status}."
         launches = tuple(f"{name}, grid {call.grid}" for name, call in last)
-        return Ending(message, certain, traceback, process.rank, last[-1][1].variant, launches)
+        return Ending(message, certain, traceback, process.id, process.rank, last[-1][1].variant, launches)
 
     def _crashed_compiling(self, process: Process) -> bool:
         return any(

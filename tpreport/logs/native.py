@@ -116,7 +116,7 @@ class _Launch(Struct, array_like=True):
 
 
 _RECORDS = _Variant | _Stage | _Stack | _Call | _Data | _Tuning | _Exit | _Status | _Note
-_KNOWN = {record.__struct_config__.tag for record in _RECORDS.__args__}  # type: ignore[attr-defined]
+_KNOWN = {record.__struct_config__.tag for record in _RECORDS.__args__}
 _decode_record = json.Decoder(_RECORDS).decode
 _decode_launch = json.Decoder(_Launch).decode
 
@@ -263,7 +263,7 @@ class NativeReader:
             items = tuple([self._value(forms, numbers, depth + 1) for _ in range(size)])
             return Group(str(kind), items, None if fields is None else tuple(map(str, fields)), str(module))
         key = (id(form),)
-        return self.values.get(key) or self.values.setdefault(key, convert(form[1], Value))  # type: ignore[arg-type]
+        return self.values.get(key) or self.values.setdefault(key, convert(form[1], Value))
 
 
 def _tensor(form: list[Any], numbers: tuple[Any, ...]) -> Tensor:

@@ -84,8 +84,7 @@ def _nothing_found(paths: list[Path], run: Run) -> str:
     if run.notes:
         return f"No kernel was recorded in {where}: {run.notes[0]}"
     if run.problems:
-        problem = run.problems[0]
-        return f"No usable record in {where} ({problem.file}{f':{problem.line}' if problem.line else ''}: {problem.reason})."
+        return f"No usable record in {where} ({run.problems[0]})."
     if run.processes:
         return f"No kernel was recorded in {where}: the program compiled and launched none."
     return f"No tpreport or tritonparse log was found in {where}."

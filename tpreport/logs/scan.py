@@ -48,7 +48,7 @@ def scan(block: Block) -> Harvest:
 
 
 def _repair(line: bytes) -> list[bytes]:
-    """The line as strict JSON records: without a BOM, with NaN and Infinity quoted, and split where files were joined."""
+    """The line as strict JSON: without a BOM, with NaN and Infinity quoted, and split where files were joined."""
     text = line.replace(codecs.BOM_UTF8, b"").decode(errors="replace").strip(" \t\r\n\0")
     decoder = json.JSONDecoder(parse_constant=lambda literal: str(float(literal)))
     records = []

@@ -85,7 +85,8 @@ class TritonparseReader:
         rank = re.findall(r"rank_(\d{1,9})(?:_|/|\.)", "/".join(place.split("/")[-2:]))
         self.rank = int(rank[-1]) if rank else None
         named = _FILE_NAME.search(place)
-        self.user, self.host = named.groups() if named else (None, None)
+        self.user: str | None = named[1] if named else None
+        self.host: str | None = named[2] if named else None
         self.processes: dict[int | None, Process] = {}
         self.stacks: dict[bytes, tuple[str, bool]] = {}
         self.arguments: dict[bytes, Arguments] = {}

@@ -38,6 +38,7 @@ class Ending(Struct, frozen=True):
     message: str
     certain: bool  # False if the log merely stops, as it also does while a program still runs
     traceback: str
+    process: str
     rank: int | None
     variant: str | None
     last_launches: tuple[str, ...]
@@ -74,6 +75,9 @@ class Problem(Struct, frozen=True):
     file: str
     line: int | None
     reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.reason}"
 
 
 class Blob(Struct, frozen=True):

@@ -93,7 +93,7 @@ class Variant(Struct, kw_only=True):
         inflater = isal_zlib.decompressobj()
         try:
             data = inflater.decompress(self.packed[name], LARGEST_STAGE)
-        except isal_zlib.error as error:
+        except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls the class an instance
             raise ValueError(f"the {name} stage is corrupt") from error
         if not inflater.eof:
             raise ValueError(f"the {name} stage is cut off or over the limit of {LARGEST_STAGE >> 20} MiB")

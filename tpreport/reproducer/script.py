@@ -19,7 +19,7 @@ from tpreport.reproducer.namespace import Incomplete, Namespace, literal
 from tpreport.reproducer.support import support
 
 # Options that say nothing at these values, in every Triton version.
-_IDLE = (None, "", [])
+_IDLE: tuple[object, ...] = (None, "", [])
 
 
 class Script(Struct):
@@ -61,7 +61,7 @@ def code_fingerprint(stages: Stages) -> str | None:
 def compose(
     run: Run, facts: VariantFacts, launch: Launch | None, blobs: Mapping[str, str], clean: Callable[[str], str]
 ) -> Script:
-    """From Python where the log holds all of it, and else from the recorded IR. Raises Incomplete if neither will do."""
+    """From Python where the log holds all of it, else from the recorded IR. Raises Incomplete if neither will do."""
     variant = facts.variant
     notes = []
     try:
@@ -143,7 +143,7 @@ def _from_ir(
     writer = ArgumentWriter(Namespace(()), launch, blobs)
     if any("tensordesc" in leaf.type for leaf in variant.leaves) and writer.launchable:
         writer.notes.append(
-            "Tensor descriptors cannot be passed to recorded IR, so this script compiles the kernel but does not launch it."
+            "Tensor descriptors cannot be passed to recorded IR, so this script does not launch the kernel."
         )
         writer.launchable = False
     written = {}
@@ -178,7 +178,7 @@ def _caveats(variant: Variant, launch: Launch | None, unsafe: bool) -> list[str]
         else []
     )
     caveats = {
-        "Replay is unsafe: the kernel turns integers into pointers, and the recorded addresses mean nothing now.": unsafe,
+        "Replay is unsafe: the kernel turns integers into pointers, and the recorded addresses are stale.": unsafe,
         "No launch with arguments was recorded, so this script only compiles and loads the kernel.": not launch
         or launch.call.names is None,
         f"The kernel was linked with libraries that are not included: {custom}.": custom,

@@ -11,7 +11,8 @@ _WORD = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
 @cache
 def _pieces() -> tuple[dict[str, str], dict[str, str]]:
     """Imports and top-level definitions by name. The files are formatted, so two blank lines part definitions."""
-    imports, definitions = {}, {}
+    imports: dict[str, str] = {}
+    definitions: dict[str, str] = {}
     for file in ("runtime.py", "fingerprint.py"):
         head, *blocks = (_HERE / file).read_text(encoding="utf-8").split("\n\n\n")
         imports |= {line.split()[-1]: line for line in head.split("\n") if re.match(r"import |from (?!tpreport)", line)}

@@ -175,7 +175,7 @@ class _Private(Scrubber):
         return structs.replace(call, values=self.value(call.values), test=self.value(call.test, prose=True))
 
     def value(self, value: T, prose: bool = False) -> T:
-        """A copy with every string cleaned. Names are replaced only in `prose`: in code they would change its meaning."""
+        """A copy with every string cleaned. Names are replaced only in `prose`: code needs its own."""
         found: Any = value
         if isinstance(value, str):
             found = self.words.sub("user", self.text(value)) if prose else self.text(value)

@@ -21,7 +21,6 @@ def write_single_file(path: Path, site: Path) -> None:
         file.write("<noscript>This file needs JavaScript to open its kernel pages and downloads.</noscript>\n")
         for name in listing(site):
             if not name.startswith("assets/report."):
-                file.write(
-                    f'<script type="text/plain" data-file="{escape(name)}">{deflated((site / name).read_bytes())}</script>\n'
-                )
+                packed = deflated((site / name).read_bytes())
+                file.write(f'<script type="text/plain" data-file="{escape(name)}">{packed}</script>\n')
         file.write(f"<script>{text('assets/report.js')}</script>{tail}")

@@ -106,14 +106,17 @@ def kernel_summary(facts: KernelFacts, findings: list[Finding]) -> KernelSummary
     definition = next((one for variant in kernel.variants for one in variant.definitions), None)
     times = known("compile_ms", variants)
     return KernelSummary(
-        kernel.name,
-        f"kernels/{kernel.slug}.html",
-        definition and f"{definition.file}:{definition.line}",
-        sorted({variant.compile_id for variant in kernel.variants if variant.compile_id}),
-        len(kernel.launches),
-        facts.usage.trials.count,
-        round(sum(times), 3) if times else None,
-        *(max(known(field), default=None) for field in ("registers", "spills", "spill_bytes", "shared_bytes")),  # type: ignore[arg-type]
+        name=kernel.name,
+        page=f"kernels/{kernel.slug}.html",
+        source=f"{definition.file}:{definition.line}" if definition else None,
+        compile_ids=sorted({variant.compile_id for variant in kernel.variants if variant.compile_id}),
+        launches=len(kernel.launches),
+        trial_launches=facts.usage.trials.count,
+        compile_ms=round(sum(times), 3) if times else None,
+        registers=max(known("registers"), default=None),
+        spills=max(known("spills"), default=None),
+        spill_bytes=max(known("spill_bytes"), default=None),
+        shared_bytes=max(known("shared_bytes"), default=None),
         occupancy=min(known("occupancy"), default=None),
         findings=[
             FindingSummary(
