@@ -1,13 +1,20 @@
 """Runs a command and says what it cost."""
 
-import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
 TOOLS = Path(sys.executable).parent
+
+# A small process in between: a child's peak memory starts from its parent's.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 class Cost(NamedTuple):
@@ -18,15 +25,5 @@ class Cost(NamedTuple):
 
 def measure(tool, *arguments, repeats=1):
     """The quickest of the repeats."""
-    costs = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            [TOOLS / tool, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode:
-            sys.exit(f"{tool} {' '.join(map(str, arguments))} failed with {child.returncode}")
-        costs.append(Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(costs)
+    command = [sys.executable, "-c", TIMER, TOOLS / tool, *map(str, arguments)]
+    return min(Cost(*map(float, subprocess.check_output(command).split())) for _ in range(repeats))

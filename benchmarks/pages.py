@@ -1,6 +1,6 @@
 """The slowest moments in Chromium: python benchmarks/pages.py SITE...
 
-For each site: its index, its largest page, and every stage of the variant with the longest one.
+For each site: its index, its largest page, and every stage of the variant with the most IR.
 """
 
 import json
@@ -48,20 +48,11 @@ def main(sites):
         for site in (Path(site).absolute() for site in sites):
             kernels = json.loads((site / "report.json").read_text())["kernels"]
             largest = max(site.glob("kernels/*"), key=lambda path: path.stat().st_size)
-            _, page, variant = max(
-                (
-                    (stage["lines"], kernel["page"], variant)
-                    for kernel in kernels
-                    for variant in kernel["variants"]
-                    for stage in variant["stages"].values()
-                ),
-                key=lambda found: (site / f"data/{found[2]['hash'][:16]}.js").stat().st_size,
-            )
+            variants = [(kernel["page"], variant) for kernel in kernels for variant in kernel["variants"]]
+            page, variant = max(variants, key=lambda pair: (site / f"data/{pair[1]['hash'][:16]}.js").stat().st_size)
+            link = f"{(site / page).as_uri()}#v={variant['hash'][:8]}"
             line = ".pane:first-child .row.linked"
-            stages = [
-                visit(browser, f"{(site / page).as_uri()}#v={variant['hash'][:8]}&b={stage}", line)
-                for stage in variant["stages"]
-            ]
+            stages = [visit(browser, f"{link}&b={stage}", line) for stage in variant["stages"]]
             rows = {
                 f"index of {len(kernels):,}": visit(browser, (site / "index.html").as_uri(), "th:nth-child(2) button"),
                 "largest page": visit(browser, largest.as_uri(), line),

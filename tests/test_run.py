@@ -42,7 +42,7 @@ def test_the_site_is_built_when_a_shell_script_fails(tmp_path):
 
 
 def test_the_commands_interpreter_needs_only_torch_and_triton(tmp_path):
-    code = "import runpy, sys; sys.modules.update(dict.fromkeys(['msgspec', 'isal', 'zstandard', 'typer'])); runpy.run_path('small.py', run_name='__main__')"
+    code = "import runpy, sys; sys.modules.update(dict.fromkeys(['msgspec', 'isal', 'zstandard', 'click'])); runpy.run_path('small.py', run_name='__main__')"
     assert (
         "tpreport:" not in record(tmp_path, "-c", code, options=["--target", "sm_90", "--blobs"], cwd=PROGRAMS).stderr
     )

@@ -26,7 +26,7 @@ def load_blob(blob: Blob, digest: str, device: Any = "cpu") -> Any:
         import torch
     except ImportError as error:
         raise TpreportError("Loading tensors needs torch, which is not installed.") from error
-    refusals = (*UNREADABLE, pickle.UnpicklingError)
+    refusals: tuple[type[Exception], ...] = (*UNREADABLE, pickle.UnpicklingError)
     try:
         tensor = torch.load(io.BytesIO(b"".join(blobs.contents(blob, digest))), map_location=device, weights_only=True)
     except refusals as error:

@@ -55,7 +55,7 @@ def test_matmul_loop_pipeline_and_estimates(target, opcode, recorded):
 
 def test_launch_diff(peer_logs):
     diff = facts(peer_logs, "add").usage.real
-    assert {text: tally.ranges for text, tally in diff.varied["n"].values.items()} == {
+    assert {tally.words: tally.ranges for tally in diff.varied["n"].kept.values()} == {
         "1024": [[0, 1], [3, 3]],
         "1000": [[2, 2]],
     }
@@ -66,8 +66,8 @@ def test_launch_diff(peer_logs):
         "y_ptr shape",
         "out_ptr shape",
     }  # though each has new addresses
-    assert (diff.same["grid"], diff.same["x_ptr dtype"]) == ("(4, 1, 1)", "float32")
-    assert [tally.count for tally in diff.distinct.values()] == [3, 1]
+    assert (diff.same["grid"], diff.same["x_ptr dtype"]) == ("[4, 1, 1]", "float32")
+    assert [tally.count for tally in diff.distinct.kept.values()] == [3, 1]
 
 
 def test_corpus_ping_pong_and_inferred_autotuning(corpus):

@@ -204,9 +204,29 @@ def test_one_file_carries_a_failure_from_logs_to_a_running_script(page, tmp_path
     page.click(".home")
     page.locator("#failures a").click()
     page.get_by_text("Show the script").click()
-    expect(page.locator("[data-script] .k").first).to_have_text("import")
+    expect(page.locator("pre.script .k").first).to_have_text("import")
     with page.expect_download() as download:
         page.click(".button.primary")
     download.value.save_as(script := tmp_path / "elsewhere" / download.value.suggested_filename)
     again = execute(sys.executable, script, status=1).stderr
     assert again[again.rindex("CompilationError") :] == original[original.rindex("CompilationError") :]
+
+
+def test_a_kernel_with_many_variants_loads_its_folds_on_demand(page, peer_logs, tmp_path):
+    first = records(peer_logs)[0]
+    metadata = first["payload"]["metadata"]
+    items = [
+        first | {"payload": first["payload"] | {"metadata": metadata | {"hash": f"{n:08x}" * 8}}} for n in range(200)
+    ]
+    tpreport.build(write_records(tmp_path / "log", items), tmp_path / "site")
+    visit(page, page_of(tmp_path / "site", "add"))
+    assert page_of(tmp_path / "site", "add").stat().st_size < 700_000
+    last = page.locator("details.variant").last
+    last.locator("summary").click()
+    expect(last).to_contain_text("PTX instructions")
+    page.get_by_text("Scripts for 199 more variants").click()
+    page.locator(".reproducer").last.get_by_text("Copy").click()
+    page.wait_for_selector("button.done")
+    assert (
+        page.evaluate("navigator.clipboard.readText()") == (tmp_path / "site/reproducers/add-000000c7.py").read_text()
+    )

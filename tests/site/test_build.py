@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import socket
 import sys
 import zipfile
@@ -121,6 +122,7 @@ def test_a_fault_leaves_the_earlier_site_and_no_litter(fault, status, words, tmp
         env={"TPREPORT_JOBS": 2},
         status=status,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits "ignore"
     )
     assert words in result.stderr and "Traceback" not in result.stderr
     assert (sorted(tmp_path.rglob("*")), contents(tmp_path)) == before

@@ -1,22 +1,25 @@
 """What stayed the same and what varied across a kernel's launches, in bounded memory."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import chain
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from tpreport.model import Call, Frame, Scalar, Tensor, Value
-from tpreport.model.values import leaves, show
+from tpreport.model import Call, Frame, Group, Scalar, Tensor, Value
+from tpreport.model.values import clip, leaves, show
 
 MOST_VALUES = 12
 MOST_DISTINCT = 100
 MOST_RANGES = 6
 
 Window = dict[tuple[Call, int | None], list[int]]  # launch numbers by call and rank
+_CONTEXT = ("variant", "grid", "call site", "stream", "rank", "test")
 
 
 class Tally(Struct):
+    words: Any  # a value's text, or a distinct launch's text by field
     count: int = 0
     ranges: list[list[int]] = []  # the first ones; one more than MOST_RANGES means that others follow
 
@@ -33,91 +36,98 @@ class Tally(Struct):
                     ranges.append([number, number])
 
 
-class Field(Struct):
-    values: dict[str, Tally] = {}
-    others: int = 0  # launches with a value beyond the first MOST_VALUES
-    span: tuple[float, float] | None = None  # of a number
+class Tallies(Struct):
+    """The first values seen. Only those are ever put into words."""
+
+    kept: dict[Hashable, Tally] = {}
+    others: int = 0  # launches with a later value
+    span: tuple[float, float] | None = None  # of all values, if they are numbers
+
+    def add(self, values: Sequence[Hashable], groups: list[list[int]], most: int, words: Callable[[Any], Any]) -> None:
+        kept, found = self.kept, defaultdict(list)
+        for value, numbers in zip(values, groups):
+            if value not in kept:
+                if len(kept) >= most:
+                    self.others += len(numbers)
+                    continue
+                kept[value] = Tally(words(value))
+            found[value].append(numbers)
+        for value, own in found.items():
+            kept[value].add(own)
+
+    def widen(self, scalars: Sequence[Scalar]) -> None:
+        numbers = [
+            number
+            for one in set(scalars)
+            if one.type in ("int", "float") and one.text != "nan"
+            for number in [one.value]
+        ]
+        if found := [number for number in (*numbers, *(self.span or ())) if isinstance(number, int | float)]:
+            self.span = min(found), max(found)
 
 
 class LaunchDiff(Struct):
     count: int = 0
-    fields: dict[str, Field] = {}
-    distinct: dict[tuple[tuple[str, str], ...], Tally] = {}
-    others: int = 0  # launches beyond the first MOST_DISTINCT kinds
+    fields: dict[str, Tallies] = {}
+    distinct: Tallies = field(default_factory=Tallies)
 
     @property
-    def varied(self) -> dict[str, Field]:
-        return {name: field for name, field in self.fields.items() if len(field.values) > 1}
+    def varied(self) -> dict[str, Tallies]:
+        return {name: tallies for name, tallies in self.fields.items() if len(tallies.kept) > 1}
 
     @property
     def same(self) -> dict[str, str]:
-        return {name: next(iter(field.values)) for name, field in self.fields.items() if len(field.values) == 1}
+        alone = {name: tallies.kept for name, tallies in self.fields.items() if len(tallies.kept) == 1}
+        return {name: tally.words for name, kept in alone.items() for value, tally in kept.items() if value is not None}
 
-    def add(self, window: Window, sites: dict[str | None, str]) -> None:
-        """Count a run of launches. Each distinct value is put into words once."""
-        by_part: dict[tuple[str, Hashable], list[list[int]]] = defaultdict(list)
-        kinds: dict[tuple[tuple[str, str], ...], list[list[int]]] = defaultdict(list)
-        words: dict[tuple[str, Hashable], list[tuple[str, str]]] = {}
-        rows = []
+    def add(self, window: Window, sites: Mapping[str | None, str]) -> None:
+        """Count a run of launches, column by column among those whose arguments are of the same kinds."""
+        tables: dict[Hashable, tuple[list[tuple[Any, ...]], list[list[int]]]] = defaultdict(lambda: ([], []))
         for (call, rank), numbers in window.items():
             self.count += len(numbers)
-            parts: list[tuple[str, Hashable]] = [
-                ("variant", call.variant), ("grid", call.grid), *zip(call.names or (), call.values),
-                ("call site", sites[call.stack]), ("stream", call.stream), ("rank", rank), ("test", call.test),
-            ]  # fmt: skip
-            for part in parts:
-                by_part[part].append(numbers)
-            rows.append((parts, numbers))
-        by_text: dict[tuple[str, str], list[list[int]]] = defaultdict(list)
-        for part, groups in by_part.items():
-            words[part] = list(_words(*part))
-            for pair in words[part]:
-                by_text[pair] += groups
-        for (name, text), groups in by_text.items():
-            field = self.fields.get(name) or self.fields.setdefault(name, Field())
-            field.others += _count(field.values, text, groups, MOST_VALUES)
-        for name, value in by_part:
-            if type(value) is Scalar and value.type in ("int", "float") and name not in _RESERVED:
-                self._widen(name, value)
-        for parts, numbers in rows:
-            kinds[tuple(chain.from_iterable(map(words.__getitem__, parts)))].append(numbers)
-        for kind, groups in kinds.items():
-            self.others += _count(self.distinct, kind, groups, MOST_DISTINCT)
+            paths, values = call.names or (), call.values
+            if Group in (kinds := tuple(map(type, values))):
+                flat = dict(part for name, value in zip(paths, values) for part in leaves(name, value))
+                paths, values, kinds = tuple(flat), tuple(flat.values()), tuple(map(type, flat.values()))
+            rows, groups = tables[paths, kinds]
+            rows.append((call.variant, call.grid, sites[call.stack], call.stream, rank, call.test, *values))
+            groups.append(numbers)
+        for (paths, _), (rows, groups) in tables.items():  # type: ignore[misc]
+            self._add_table(dict(_columns(paths, rows)), groups)
 
-    def _widen(self, name: str, value: Scalar) -> None:
-        number = value.value
-        if isinstance(number, int | float) and number == number:
-            field = self.fields[name]
-            low, high = field.span or (number, number)
-            field.span = min(low, number), max(high, number)
-
-
-def _count(tallies: dict, key: Hashable, groups: list[list[int]], most: int) -> int:  # type: ignore[type-arg]
-    """Tally the launches under `key`, or return their number if there is no room for it."""
-    if key not in tallies and len(tallies) >= most:
-        return sum(map(len, groups))
-    tallies.setdefault(key, Tally()).add(groups)
-    return 0
-
-
-def _words(name: str, value: object) -> Iterator[tuple[str, str]]:
-    if isinstance(value, Value):
-        for path, leaf in leaves(name, value):
-            label = f"argument {path}" if path in _RESERVED else path
-            if isinstance(leaf, Tensor):
-                yield f"{label} dtype", leaf.dtype
-                yield f"{label} shape", str(list(leaf.shape))
-                yield f"{label} strides", str(list(leaf.strides))
-                yield f"{label} alignment", f"{leaf.misalignment & -leaf.misalignment or 16} bytes"
+    def _add_table(self, columns: dict[str, Sequence[Any]], groups: list[list[int]]) -> None:
+        for name, column in columns.items():
+            tallies = self.fields.setdefault(name, Tallies())
+            if column.count(column[0]) == len(column):
+                tallies.add(column[:1], [list(chain.from_iterable(groups))], MOST_VALUES, _words)
             else:
-                yield label, show(leaf)
-    elif name == "variant":
-        yield name, str(value)[:8] if value else "not recorded"
-    elif value is not None:
-        yield name, str(value)
+                tallies.add(column, groups, MOST_VALUES, _words)
+            if isinstance(column[0], Scalar):
+                tallies.widen(column)
+        rows = list(zip(*columns.values()))
+        self.distinct.add(rows, groups, MOST_DISTINCT, lambda row: dict(zip(columns, map(_words, row))))
 
 
-_RESERVED = {"variant", "grid", "stream", "rank", "test"}
+def _columns(paths: tuple[str, ...], rows: list[tuple[Any, ...]]) -> Iterator[tuple[str, Sequence[Any]]]:
+    """Of a tensor, only what can change the code or the work: not its address."""
+    variants, grids, *rest = zip(*rows)
+    yield "variant", [variant and variant[:8] for variant in variants]
+    yield "grid", grids
+    for path, column in zip(paths, rest[4:]):
+        if isinstance(column[0], Tensor):
+            yield f"{path} dtype", [tensor.dtype for tensor in column]
+            yield f"{path} shape", [tensor.shape for tensor in column]
+            yield f"{path} strides", [tensor.strides for tensor in column]
+            yield f"{path} alignment", [tensor.misalignment & -tensor.misalignment or 16 for tensor in column]
+        else:
+            yield f"argument {path}" if path in _CONTEXT else path, column
+    yield from zip(_CONTEXT[2:], rest)
+
+
+def _words(value: object) -> str:
+    if isinstance(value, Value):
+        return show(value)
+    return "not recorded" if value is None else clip(str(list(value) if isinstance(value, tuple) else value))
 
 
 def call_site(stack: tuple[Frame, ...]) -> str:

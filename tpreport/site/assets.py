@@ -21,7 +21,7 @@ _SCRIPTS = (
     "linediff.js",
     "variant.js",
     "explorer.js",
-    "reproducers.js",
+    "folds.js",
     "single.js",
 )
 

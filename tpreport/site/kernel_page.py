@@ -20,11 +20,9 @@ from tpreport.site import assets, charts, tables
 from tpreport.site.archive import write_zip
 from tpreport.site.blobs import SiteBlobs
 from tpreport.site.privacy import Scrubber
-from tpreport.site.stage_data import data_path
+from tpreport.site.stage_data import data_path, data_script, deflated
 from tpreport.site.summary import Environment, KernelSummary, kernel_summary
 
-LONGEST_SHOWN_SCRIPT = 100_000
-MOST_SCRIPT_TEXT = 1_000_000  # per page; further scripts are downloads only
 MOST_STACKS = 8
 
 
@@ -47,11 +45,26 @@ class Site(Struct):
         return environment().get_template(template).render(site=self, icon=assets.icon, **context)
 
 
+class Folds(Struct):
+    """The contents of a page's folded sections that did not fit into the page itself."""
+
+    path: str
+    room: int = 150_000  # characters
+    parts: list[str] = []
+
+    def defer(self, html: str) -> int | None:
+        if len(html) <= self.room:
+            self.room -= len(html)
+            return None
+        self.parts.append(deflated(html.encode(errors="replace")))
+        return len(self.parts) - 1
+
+
 class Reproducer(Struct):
     facts: VariantFacts
     path: str = ""
     script: Script | None = None
-    text: str = ""  # empty if it is too long for the page
+    text: str = ""
     problem: str = ""
 
 
@@ -74,14 +87,17 @@ def write_kernel(site: Site, facts: KernelFacts, change: KernelChange | None) ->
         for one in facts.variants
     ]
     stacks = sorted(facts.usage.stacks.items(), key=lambda item: -item[1])
+    folds = Folds(f"data/{facts.kernel.slug}.js")
     shared = {"kernel": facts, "summary": summary, "findings": found, "reproducers": reproducers}
     page = site.render(
-        "kernel.html", **shared, root="../", change=change, sources=sources, lead=lead, explorer=explorer,
+        "kernel.html", **shared, root="../", folds=folds, change=change, sources=sources, lead=lead, explorer=explorer,
         bundle=_write_bundle(site, facts, reproducers), issue=site.render("issue.md.jinja", **shared),
         stacks=stacks[:MOST_STACKS], more_stacks=len(stacks[MOST_STACKS:]),
         charts=charts, tables=tables, label=label, is_amd=is_amd, call_site=call_site, most_ranges=MOST_RANGES,
     )  # fmt: skip
     site.write(summary.page, page)
+    if folds.parts:
+        site.write(folds.path, data_script(folds.path, {"parts": folds.parts}))
     return summary
 
 
@@ -91,7 +107,7 @@ def _write_reproducers(site: Site, kernel: KernelFacts, found: list[Finding]) ->
     chosen = sorted(
         filter(has_script, kernel.variants), key=lambda one: (one.variant.hash not in failed, -one.use.real)
     )
-    written, room = [], MOST_SCRIPT_TEXT
+    written = []
     for facts in chosen:
         try:
             script = compose(site.run, facts, facts.use.example, site.blobs.states, site.scrubber.stage)
@@ -103,9 +119,7 @@ def _write_reproducers(site: Site, kernel: KernelFacts, found: list[Finding]) ->
             site.render("reproducer.py.jinja", script=script),
         )
         site.write(path, text)
-        shown = text if len(text) <= min(room, LONGEST_SHOWN_SCRIPT) else ""
-        room -= len(shown)
-        written.append(Reproducer(facts, path, script, shown))
+        written.append(Reproducer(facts, path, script, text))
     return written
 
 

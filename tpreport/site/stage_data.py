@@ -19,6 +19,10 @@ def deflated(data: bytes) -> str:
     return b64encode(isal_zlib.compress(data, 2)).decode()
 
 
+def data_script(path: str, data: object) -> bytes:
+    return b"tp.loaded(%b,%b);\n" % (json.encode(path), json.encode(data))
+
+
 def stage_data(variant: Variant, stages: Stages) -> bytes:
     files = {file: None for chain in stages.table.chains for file, _ in chain}
     index = {file: at for at, file in enumerate(files)}
@@ -36,7 +40,7 @@ def stage_data(variant: Variant, stages: Stages) -> bytes:
             for name, listing in stages.listings.items()
         ],
     }
-    return b"tp.loaded(%b,%b);\n" % (json.encode(data_path(variant)), json.encode(data))
+    return data_script(data_path(variant), data)
 
 
 def supplied_sources(stages: Stages, known: list[Source], files: dict[str, str]) -> list[Source]:
