@@ -4,6 +4,7 @@ NEWEST_TRITON = 3.9.0
 OLDER_TRITONS = 3.4.0 3.5.1 3.6.0 3.7.1 3.8.0
 BIN = .venv/bin
 PYTEST = PATH="$(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$$PATH" $(BIN)/pytest -q -n 2
+APT_INSTALL = sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update -qq && $$sudo apt-get install -y -qq
 EXAMPLE = site_example/logs --title "Example report" --notes site_example/notes.md
 
 .PHONY: demo test lint docs example test-tritons benchmark browser
@@ -52,8 +53,13 @@ benchmark: .venv/installed
 	$(BIN)/pip install -q --no-deps --target $@ triton==$*
 
 browser:
-	@command -v chromium || command -v chromium-browser || command -v google-chrome || \
-		{ sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update -qq && $$sudo apt-get install -y -qq chromium; }
+	@command -v chromium || command -v chromium-browser || command -v google-chrome || { $(APT_INSTALL) chromium; }
+
+# Triton 3.4 links AMD code with the system's linker.
+test-triton-3.4.0: export TRITON_HIP_LLD_PATH = /usr/bin/ld.lld-19
+test-triton-3.4.0: /usr/bin/ld.lld-19
+/usr/bin/ld.lld-19:
+	$(APT_INSTALL) lld-19
 
 .tools/bin/actionlint:
 	@if command -v micromamba; then micromamba create -q -y -p "$(CURDIR)/.tools" -c conda-forge actionlint; fi

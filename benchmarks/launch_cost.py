@@ -13,6 +13,17 @@ logging.init(sys.argv[1], enable_trace_launch=True, **{name: True for name in sy
 import launch_cost
 launch_cost.main(int(sys.argv[2]))
 """
+MILLION = """
+import pathlib, resource, sys, torch, zoo
+x = torch.zeros(4096, device="cuda")
+for launch in range(1_000_000):
+    zoo.add[(16,)](x, x, x, 4096, BLOCK=256)
+    if launch == 1000:
+        start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+size = sum(path.stat().st_size for path in pathlib.Path(sys.argv[1]).iterdir())
+grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - start
+print(f"a million launches: {size / 1e6:.1f} bytes each; peak memory grew by {grown} kB")
+"""
 MODES = {
     "default": ([], []),
     "statistics": (["--statistics"], ["enable_more_tensor_information"]),
@@ -38,7 +49,7 @@ def main():
     print(f"bare launch: {bare[0]:.1f} us, {bare[1]:.1f} us with a new size each time")
     for mode, (flags, switches) in MODES.items():
         with tempfile.TemporaryDirectory() as folder:
-            measure = least if mode == "default" else microseconds
+            measure = least if mode in ("default", "statistics") else microseconds
             ours = measure(
                 "-m", "tpreport", "run", "-o", f"{folder}/ours", *flags, "--", sys.executable, "launch_cost.py"
             )
@@ -51,6 +62,9 @@ def main():
                 else ""
             )
             print(f"{mode}, {label}: tpreport adds {added:.1f} us{versus}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "tpreport", "run", "-o", folder, "--", sys.executable, "-c", MILLION, folder]
+        subprocess.run(command, cwd=PROGRAMS, check=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""under_peer.py LOGS TARGET PROGRAM: runs it without a GPU, recorded by tritonparse."""
+"""under_peer.py LOGS TARGET PROGRAM: runs it recorded by tritonparse. The target `gpu` is the real one."""
 
 import runpy
 import sys
@@ -9,8 +9,10 @@ from tpreport.capture import dry
 from tpreport.capture.patches import Patches
 
 logs, target, program = sys.argv[1:]
-dry.install(target, Patches())
+dry_run = target != "gpu"
+if dry_run:
+    dry.install(target, Patches())
 structured_logging.init(
-    logs, enable_trace_launch=True, enable_more_tensor_information=True, enable_tensor_blob_storage=True
+    logs, enable_trace_launch=True, enable_more_tensor_information=dry_run, enable_tensor_blob_storage=dry_run
 )
 runpy.run_path(program, run_name="__main__")
