@@ -49,7 +49,7 @@ def main(sites):
             kernels = json.loads((site / "report.json").read_text())["kernels"]
             largest = max(site.glob("kernels/*"), key=lambda path: path.stat().st_size)
             variants = [(kernel["page"], variant) for kernel in kernels for variant in kernel["variants"]]
-            page, variant = max(variants, key=lambda pair: (site / f"data/{pair[1]['hash'][:16]}.js").stat().st_size)
+            page, variant = max(variants, key=lambda pair: (site / f"data/{pair[1]['hash'][:8]}.js").stat().st_size)
             link = f"{(site / page).as_uri()}#v={variant['hash'][:8]}"
             line = ".pane:first-child .row.linked"
             stages = [visit(browser, f"{link}&b={stage}", line) for stage in variant["stages"]]

@@ -63,7 +63,7 @@ def code_spans(text: str) -> Markup:
 
 
 def line_link(place: Place, variant: str) -> str:
-    return f"#v={variant[:8]}&line={quote(place[0], errors='replace')}:{place[1]}"
+    return f"#v={variant}&line={quote(place[0], errors='replace')}:{place[1]}"
 
 
 def markdown(text: str) -> Markup:

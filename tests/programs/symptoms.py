@@ -86,7 +86,7 @@ if __name__ == "__main__":
     for n in (4096, 1000):
         plain_add[(4,)](x, y, out, n)
     sine[(1,)](x.double())
-    spilling[(1,)](x, num_warps=1)
+    spilling[(4096,)](x, num_warps=1)
     for n in (32, 64):
         loser_spills[(1,)](x, n)
     column_sum[(1,)](x, out, 16, 16)

@@ -215,9 +215,7 @@ def test_one_file_carries_a_failure_from_logs_to_a_running_script(page, tmp_path
 def test_a_kernel_with_many_variants_loads_its_folds_on_demand(page, peer_logs, tmp_path):
     first = records(peer_logs)[0]
     metadata = first["payload"]["metadata"]
-    items = [
-        first | {"payload": first["payload"] | {"metadata": metadata | {"hash": f"{n:08x}" * 8}}} for n in range(200)
-    ]
+    items = [first | {"payload": first["payload"] | {"metadata": metadata | {"hash": f"{n:064x}"}}} for n in range(200)]
     tpreport.build(write_records(tmp_path / "log", items), tmp_path / "site")
     visit(page, page_of(tmp_path / "site", "add"))
     assert page_of(tmp_path / "site", "add").stat().st_size < 700_000
@@ -227,6 +225,6 @@ def test_a_kernel_with_many_variants_loads_its_folds_on_demand(page, peer_logs, 
     page.get_by_text("Scripts for 199 more variants").click()
     page.locator(".reproducer").last.get_by_text("Copy").click()
     page.wait_for_selector("button.done")
-    assert (
-        page.evaluate("navigator.clipboard.readText()") == (tmp_path / "site/reproducers/add-000000c7.py").read_text()
-    )
+    script = tmp_path / "site/kernels" / page.locator(".reproducer a").last.get_attribute("href")
+    assert page.evaluate("navigator.clipboard.readText()") == script.read_text()
+    assert len(list(script.parent.iterdir())) == 200  # though all hashes start alike

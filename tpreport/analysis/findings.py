@@ -1,5 +1,6 @@
 """Rules that turn facts into advice. To add one, write it here, list it below and explain it in templates/findings."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -18,6 +19,7 @@ from tpreport.model.values import clip
 
 Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
+_FEWEST_UNITS = 32  # SMs or CUs of a small GPU: a grid that fits on those at once gains nothing from more room
 
 # How ptxas, LLVM and MLIR announce the cause of a failure.
 _CAUSE = re.compile(r"(?:\berror +: |LLVM ERROR: |: (?=Assertion `)|\d: error: )(.+)")
@@ -76,7 +78,7 @@ def failed(facts: VariantFacts) -> Iterator[Finding]:
     else:
         message = f"{error.type} {where}: {clip(last)}"
     advice = (
-        "Fix the marked line."
+        "Fix the line above; the traceback ends with the cause."
         if error.stage == "frontend"
         else "Run the reproducer. If it fails alike, attach it to a Triton bug report."
     )
@@ -151,7 +153,11 @@ def low_occupancy(facts: VariantFacts) -> Iterator[Finding]:
     message = (
         f"{held.warps} of {held.most_warps} warps are resident per {held.unit}, limited by {' and '.join(held.limits)}."
     )
-    yield Finding("low-occupancy", "info" if matrix or held.fraction >= 0.25 else "warning", message, advice)
+    grid = facts.use.example and facts.use.example.call.grid
+    harmless = (
+        matrix or facts.tuned or held.fraction >= 0.25 or (grid and math.prod(grid) <= held.blocks * _FEWEST_UNITS)
+    )
+    yield Finding("low-occupancy", "info" if harmless else "warning", message, advice)
 
 
 def narrow_access(facts: VariantFacts) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ MOST_DISTINCT = 100
 MOST_RANGES = 6
 
 Window = dict[tuple[Call, int | None], list[int]]  # launch numbers by call and rank
+Names = Mapping[str | None, str | None]  # call sites by stack, or short ids by hash
 _CONTEXT = ("variant", "grid", "call site", "stream", "rank", "test")
 
 
@@ -80,7 +81,7 @@ class LaunchDiff(Struct):
         alone = {name: tallies.kept for name, tallies in self.fields.items() if len(tallies.kept) == 1}
         return {name: tally.words for name, kept in alone.items() for value, tally in kept.items() if value is not None}
 
-    def add(self, window: Window, sites: Mapping[str | None, str]) -> None:
+    def add(self, window: Window, sites: Names, ids: Names) -> None:
         """Count a run of launches, column by column among those whose arguments are of the same kinds."""
         tables: dict[Hashable, tuple[list[tuple[Any, ...]], list[list[int]]]] = defaultdict(lambda: ([], []))
         for (call, rank), numbers in window.items():
@@ -93,7 +94,7 @@ class LaunchDiff(Struct):
             rows.append((call.variant, call.grid, sites[call.stack], call.stream, rank, call.test, *values))
             groups.append(numbers)
         for (paths, _), (rows, groups) in tables.items():  # type: ignore[misc]
-            self._add_table(dict(_columns(paths, rows)), groups)
+            self._add_table(dict(_columns(paths, rows, ids)), groups)
 
     def _add_table(self, columns: dict[str, Sequence[Any]], groups: list[list[int]]) -> None:
         for name, column in columns.items():
@@ -108,10 +109,10 @@ class LaunchDiff(Struct):
         self.distinct.add(rows, groups, MOST_DISTINCT, lambda row: dict(zip(columns, map(_words, row))))
 
 
-def _columns(paths: tuple[str, ...], rows: list[tuple[Any, ...]]) -> Iterator[tuple[str, Sequence[Any]]]:
+def _columns(paths: tuple[str, ...], rows: list[tuple[Any, ...]], ids: Names) -> Iterator[tuple[str, Sequence[Any]]]:
     """Of a tensor, only what can change the code or the work: not its address."""
     variants, grids, *rest = zip(*rows)
-    yield "variant", [variant and variant[:8] for variant in variants]
+    yield "variant", [ids[variant] for variant in variants]
     yield "grid", grids
     for path, column in zip(paths, rest[4:]):
         if isinstance(column[0], Tensor):
@@ -132,6 +133,8 @@ def _words(value: object) -> str:
 
 def call_site(stack: tuple[Frame, ...]) -> str:
     """The user's innermost frame, or else the innermost one outside Triton and torch."""
+    entry = next((at for at, frame in enumerate(stack) if frame.file.endswith("triton/runtime/jit.py")), len(stack))
+    stack = stack[: entry or None]  # what Triton calls in turn is a hook or a driver
     own = [frame for frame in stack if not frame.library]
     outside = [frame for frame in stack if not any(part in f"/{frame.file}" for part in ("/triton/", "/torch/", "/<"))]
     frames = own or outside or stack

@@ -58,6 +58,8 @@ def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
     found = Usage()
     uses: dict[str | None, VariantUse] = defaultdict(VariantUse)
     sites: Memo[str | None, str] = Memo(lambda key: call_site(stacks.get(key or "", ())))
+    ids: Memo[str | None, str | None] = Memo(lambda digest: digest and digest[:8])
+    ids.update((variant.hash, variant.id) for variant in kernel.variants)
     launches = iter(kernel.launches)
     session, process = None, None
     ended = {ending.process for ending in kernel.endings if ending.certain}
@@ -75,7 +77,7 @@ def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
             if launch.data and not call.trial:
                 _add_data(found, uses[call.variant], launch)
         for diff, window in zip((found.real, found.trials), windows):
-            diff.add(window, sites)
+            diff.add(window, sites, ids)
             for (call, _), numbers in window.items():
                 _add_call(found, uses[call.variant], batch[numbers[0] - batch[0].number], len(numbers))
         _add_times(found, [launch.time for launch in batch if launch.time is not None])

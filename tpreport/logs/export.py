@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from msgspec import Raw, json
 
-from tpreport.errors import TpreportError
+from tpreport.errors import MALFORMED, TpreportError
 from tpreport.ir.locations import Memo
 from tpreport.logs.blobs import copy_blob
 from tpreport.model import Group, Kernel, Launch, Process, Run, Scalar, Tensor, TensorData, Value, Variant
@@ -24,15 +24,18 @@ def export(run: Run, output: Path) -> int:
     if output.exists() and any(output.iterdir()):
         raise TpreportError(f"{output} is not empty, and logs are never overwritten. Choose another -o.")
     output.mkdir(parents=True, exist_ok=True)
-    count = 0
+    count, writer = 0, _Writer(run, output.absolute())
     with ExitStack() as stack:
         files: Memo[int | None, IO[bytes]] = Memo(
             lambda rank: stack.enter_context(open(output / _file_name(rank), "wb"))
         )
         for kernel in run.kernels:
-            for rank, record in _Writer(run, output.absolute()).records(kernel):
-                files[rank].write(json.encode(record) + b"\n")
-                count += 1
+            try:
+                for rank, record in writer.records(kernel):
+                    files[rank].write(json.encode(record) + b"\n")
+                    count += 1
+            except MALFORMED as error:
+                raise TpreportError(f"{kernel.name} cannot be exported: {error}.") from error
     for digest, blob in run.blobs.items():
         copy_blob(blob, _blob_path(output, digest, blob.suffix))
     return count

@@ -140,10 +140,15 @@ class _Kernels:
 
     def __init__(self) -> None:
         self.by_source: dict[tuple[str, str], Kernel] = {}
+        self.ids: set[str] = set()
         self.by_hash: dict[str | None, Kernel] = {}
         self.by_name: dict[str, dict[str, Kernel]] = defaultdict(dict)
 
     def add(self, variant: Variant) -> None:
+        variant.id = variant.hash[:8]
+        while variant.id in self.ids:
+            variant.id = hashlib.sha256(f"{variant.id}{variant.hash}".encode()).hexdigest()[:8]
+        self.ids.add(variant.id)
         source = variant.definitions[0].source.rstrip() if variant.definitions else ""
         kernel = self._kernel(variant.name, source)
         kernel.variants.append(variant)

@@ -69,6 +69,7 @@ class Failure(Struct, frozen=True):
 class Variant(Struct, kw_only=True):
     hash: str
     name: str
+    id: str = ""  # for links and file names: the start of the hash, unless another variant has taken that
     target: str | None = None
     metadata: dict[str, Any] = {}
     environment: dict[str, str] = {}
@@ -103,11 +104,6 @@ class Variant(Struct, kw_only=True):
         """A whole number from the compiler's metadata."""
         value = self.metadata.get(key)
         return value if type(value) is int and 0 <= value < 1 << 63 else None
-
-    @property
-    def id(self) -> str:
-        """The short name in links and file names."""
-        return self.hash[:8]
 
     @property
     def compile_ms(self) -> float | None:

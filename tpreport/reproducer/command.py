@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from jinja2 import TemplateError
-
 from tpreport.analysis.code import analyse_code
 from tpreport.analysis.facts import kernel_facts
 from tpreport.analysis.usage import Usage, usage
@@ -12,8 +10,7 @@ from tpreport.ir.stages import Stages
 from tpreport.logs.blobs import copy_blob, state
 from tpreport.model import Kernel, Launch, Run, Variant
 from tpreport.rendering import environment
-from tpreport.reproducer.namespace import Incomplete
-from tpreport.reproducer.script import Script, code_fingerprint, compose, file_name
+from tpreport.reproducer.script import NO_SCRIPT, Script, code_fingerprint, compose, file_name
 from tpreport.site.privacy import Scrubber
 
 
@@ -33,16 +30,9 @@ def reproduce(
     digests = {data.blob for data in ((example and example.data) or {}).values() if data.blob}
     try:
         script = compose(run, facts, example, {digest: state(run, digest) for digest in digests}, scrubber.stage)
-        jinja = environment()
-        text = (
-            jinja.overlay(autoescape=False).from_string(template.read_text(encoding="utf-8"))
-            if template
-            else jinja.get_template("reproducer.py.jinja")
-        ).render(script=script)
-    except (Incomplete, ValueError) as reason:
+    except NO_SCRIPT as reason:
         raise TpreportError(f"No script can be made for {kernel.name}: {reason}.") from reason
-    except TemplateError as error:
-        raise TpreportError(f"{template}: {error}.") from error
+    text = _render(script, template)
     output.mkdir(parents=True, exist_ok=True)
     path = output / file_name(kernel, chosen).replace(".py", ".py" if launch is None else f"-launch{launch}.py")
     if path.exists() and path.read_bytes() != text.encode():
@@ -55,8 +45,18 @@ def reproduce(
     return path, script
 
 
+def _render(script: Script, template: Path | None) -> str:
+    if template is None:
+        return environment().get_template("reproducer.py.jinja").render(script=script)
+    try:
+        source = template.read_text(encoding="utf-8")
+        return environment().overlay(autoescape=False).from_string(source).render(script=script)
+    except Exception as error:  # the template is the user's own code
+        raise TpreportError(f"{template}: {error}.") from error
+
+
 def _one_kernel(run: Run, variant: str | None) -> Kernel:
-    kernels = [one for one in run.kernels if not variant or any(each.hash.startswith(variant) for each in one.variants)]
+    kernels = [one for one in run.kernels if not variant or any(_is_named(each, variant) for each in one.variants)]
     if not kernels:
         raise TpreportError(f"No variant's hash starts with {variant}; `tpreport info --json` lists them.")
     if len(kernels) > 1:
@@ -74,7 +74,7 @@ def _by_launch(kernel: Kernel, number: int, prefix: str | None) -> tuple[Variant
             f"{kernel.name} has {len(kernel.launches)} launches, numbered from 0; there is no launch {number}."
         )
     variant = next((one for one in kernel.variants if one.hash == launch.call.variant), None)
-    if variant is None or not variant.hash.startswith(prefix or ""):
+    if variant is None or not _is_named(variant, prefix):
         raise TpreportError(
             f"Launch {number} is of {'another variant' if variant else 'a variant that the logs do not hold'}."
         )
@@ -88,6 +88,10 @@ def _by_variant(kernel: Kernel, use: Usage, prefix: str | None) -> tuple[Variant
         counts = use.variants.get(variant.hash)
         return bool(variant.error and not variant.trial), counts.real if counts else 0
 
-    variant = max((one for one in kernel.variants if one.hash.startswith(prefix or "")), key=weight)
+    variant = max((one for one in kernel.variants if _is_named(one, prefix)), key=weight)
     example = use.variants[variant.hash].example if variant.hash in use.variants else None
     return variant, example or next((one for one in kernel.launches if one.call.variant == variant.hash), None)
+
+
+def _is_named(variant: Variant, prefix: str | None) -> bool:
+    return variant.id == prefix or variant.hash.startswith(prefix or "")

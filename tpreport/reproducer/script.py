@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings import shared_limit
 from tpreport.analysis.specialisation import options
+from tpreport.errors import MALFORMED
 from tpreport.ir.stages import Stages
 from tpreport.model import Group, Kernel, Launch, Opaque, Parameter, Run, Scalar, Value, Variant
 from tpreport.model.values import clip
@@ -18,6 +19,7 @@ from tpreport.reproducer.fingerprint import fingerprint
 from tpreport.reproducer.namespace import Incomplete, Namespace, literal
 from tpreport.reproducer.support import support
 
+NO_SCRIPT = (Incomplete, *MALFORMED)
 # Options that say nothing at these values, in every Triton version.
 _IDLE: tuple[object, ...] = (None, "", [])
 

@@ -11,11 +11,9 @@ from tpreport.analysis.hardware import is_amd
 from tpreport.analysis.launch_diff import MOST_RANGES, call_site
 from tpreport.analysis.specialisation import label
 from tpreport.compare.changes import KernelChange
-from tpreport.errors import MALFORMED
 from tpreport.model import Run
 from tpreport.rendering import environment
-from tpreport.reproducer.namespace import Incomplete
-from tpreport.reproducer.script import Script, compose, file_name, has_script
+from tpreport.reproducer.script import NO_SCRIPT, Script, compose, file_name, has_script
 from tpreport.site import assets, charts, tables
 from tpreport.site.archive import write_zip
 from tpreport.site.blobs import SiteBlobs
@@ -111,7 +109,7 @@ def _write_reproducers(site: Site, kernel: KernelFacts, found: list[Finding]) ->
     for facts in chosen:
         try:
             script = compose(site.run, facts, facts.use.example, site.blobs.states, site.scrubber.stage)
-        except (Incomplete, *MALFORMED) as reason:
+        except NO_SCRIPT as reason:
             written.append(Reproducer(facts, problem=str(reason)))
             continue
         path, text = (

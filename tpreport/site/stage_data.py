@@ -12,7 +12,7 @@ from tpreport.model import Source, Variant
 
 
 def data_path(variant: Variant) -> str:
-    return f"data/{variant.hash[:16]}.js"
+    return f"data/{variant.id}.js"
 
 
 def deflated(data: bytes) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from tpreport.analysis.findings import Finding
 from tpreport.analysis.instructions import Profile
 from tpreport.analysis.opcodes import Meaning
 from tpreport.analysis.specialisation import label
@@ -37,6 +38,15 @@ def instruction_rows(profiles: list[Profile]) -> list[Rows]:
 def _access(meaning: Meaning) -> str:
     width = f" of {meaning.width} B" if meaning.width else ""
     return f"{_SPACES.get(meaning.space, meaning.space)} {meaning.action}{width}"
+
+
+def grouped(findings: list[Finding]) -> list[tuple[Finding, list[str]]]:
+    """Findings that differ only in their variant become one, with the hashes of all."""
+    groups: dict[object, tuple[Finding, list[str]]] = {}
+    for finding in findings:
+        _, hashes = groups.setdefault((finding.rule, finding.message, finding.places), (finding, []))
+        hashes += filter(None, [finding.variant])
+    return list(groups.values())
 
 
 def metadata_text(variant: Variant) -> str:

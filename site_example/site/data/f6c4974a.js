@@ -1,0 +1,1 @@
+tp.loaded("data/f6c4974a.js",{"files":[],"chains":[[]],"stages":[]});

@@ -1,0 +1,1 @@
+tp.loaded("data/fe9bd9ae.js",{"files":[],"chains":[[]],"stages":[]});
