@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
-import gc
 import re
 import signal
 import sys
@@ -11,7 +10,7 @@ import click
 from click import argument, option
 
 import tpreport
-from tpreport import terminal
+from tpreport import parallel, terminal
 from tpreport.errors import TpreportError
 from tpreport.wording import plural
 
@@ -55,7 +54,7 @@ def _load(logs: Paths, kernels: Names, assemble: bool = False, keep_paths: bool 
     from tpreport.site.prepare import prepare
 
     run, scrubber = prepare(logs, kernels, assemble, keep_paths)
-    terminal.show_skipped(run.problems, run.skipped_records)
+    terminal.show_losses(run.problems, run.skipped_records, run.warnings)
     return run, scrubber
 
 
@@ -229,7 +228,7 @@ def export(logs: Paths, output: Path, kernels: Names) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # the model is many small objects and no cycles; collecting often only rescans them
+    parallel.collect_rarely()
     for number in (signal.SIGINT, signal.SIGTERM):  # exiting unwinds, so nothing is left behind
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, frame: sys.exit(128 + number))

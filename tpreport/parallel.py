@@ -1,5 +1,6 @@
 """Spreads work over forked processes, which inherit the model rather than receive a pickled copy."""
 
+import gc
 import os
 import signal
 import threading
@@ -24,6 +25,11 @@ def cores() -> int:
     if jobs.isdecimal() and int(jobs):
         return int(jobs)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def collect_rarely() -> None:
+    """For processes of our own. The model is many small objects, and collecting often only rescans them."""
+    gc.set_threshold(200_000)
 
 
 def stream(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -66,6 +72,7 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    collect_rarely()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent winds down
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_leave_with_parent, daemon=True).start()

@@ -47,11 +47,13 @@ def progress_bar() -> "Iterator[Progress | None]":
         yield advance
 
 
-def show_skipped(problems: "list[Problem]", count: int) -> None:
+def show_losses(problems: "list[Problem]", count: int, warnings: list[str]) -> None:
     for problem in problems[:MOST_PROBLEMS]:
         say(f"skipped {problem}", error=True)
     if count > MOST_PROBLEMS:
         say(f"skipped {count - MOST_PROBLEMS:,} more records", error=True)
+    for warning in warnings:
+        say(f"warning: {warning}", error=True)
 
 
 def built_line(built: "Built") -> str:
@@ -72,9 +74,7 @@ def built_line(built: "Built") -> str:
 
 
 def show_built(built: "Built", error: bool = False) -> None:
-    show_skipped(built.report.skipped, built.report.skipped_records)
-    for warning in built.warnings:
-        say(f"warning: {warning}", error=True)
+    show_losses(built.report.skipped, built.report.skipped_records, built.warnings)
     say(built_line(built), error)
 
 

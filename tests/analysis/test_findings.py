@@ -99,3 +99,16 @@ def test_corpus_findings(corpus, site_of):
     [add] = report(corpus / "ranks")["kernels"]
     assert [(f["rule"], "BLOCK 256 or 512" in f["message"]) for f in add["findings"]] == [("rank-divergence", True)]
     assert by_name(report(corpus / "zoo")["kernels"])["add"]["variants"][4]["reasons"] == ["BLOCK 256 → 512"]
+
+
+@pytest.mark.parametrize("launches", [True, False])
+def test_rank_divergence(launches, peer_logs, tmp_path):
+    items = [item for item in records(peer_logs) if launches or item["event_type"] == "compilation"]
+    odd = by_name(report(peer_logs)["kernels"])["add"]["variants"][1]["hash"]
+    for rank in range(3):
+        own = [item | {"pid": rank} for item in items if rank == 2 or odd not in str(item)]
+        write_records(tmp_path / f"trace_rank_{rank}_.ndjson", own)
+    kernels = by_name(report(tmp_path)["kernels"])
+    [finding] = kernels["add"]["findings"]
+    assert "(groups: 0, 1 | 2): n i32, ×16 or i32" in finding["message"] and finding["variant"] == odd
+    assert kernels["activate"]["findings"] == []

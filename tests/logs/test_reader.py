@@ -264,3 +264,11 @@ def test_corpus_structured_arguments(corpus):
     assert launch.call.tensors()["X.storage.data"].shape == (76, 32)
     [launch] = tpreport.read(corpus / "zoo", kernels="host_*").kernels[0].launches
     assert launch.call.tensors()["source.base"].strides == (32, 1)
+
+
+def test_unknown_record_types_are_named_on_the_terminal(log, tmp_path):
+    (tmp_path / "log").write_bytes(extended(log))
+    assert (
+        "unknown types were ignored: 'future'"
+        in cli("build", tmp_path / "log", "-o", tmp_path / "site", "--strict").stderr
+    )

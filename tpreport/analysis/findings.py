@@ -154,9 +154,8 @@ def low_occupancy(facts: VariantFacts) -> Iterator[Finding]:
         f"{held.warps} of {held.most_warps} warps are resident per {held.unit}, limited by {' and '.join(held.limits)}."
     )
     grid = facts.use.example and facts.use.example.call.grid
-    harmless = (
-        matrix or facts.tuned or held.fraction >= 0.25 or (grid and math.prod(grid) <= held.blocks * _FEWEST_UNITS)
-    )
+    small = grid and math.prod(grid) <= held.blocks * _FEWEST_UNITS
+    harmless = matrix or small or facts.tuned or held.fraction >= 0.25
     yield Finding("low-occupancy", "info" if harmless else "warning", message, advice)
 
 
@@ -292,7 +291,7 @@ def recompiles(kernel: KernelFacts) -> Iterator[Finding]:
 def rank_divergence(kernel: KernelFacts) -> Iterator[Finding]:
     launched: dict[int, dict[str, VariantFacts]] = defaultdict(dict)
     for facts in kernel.variants:
-        for rank in facts.use.ranks:
+        for rank in facts.use.ranks if kernel.usage.real.count else facts.variant.ranks:
             launched[rank][repr(facts.traits)] = facts
     camps: dict[frozenset[str], list[int]] = defaultdict(list)
     for rank, variants in sorted(launched.items()):
@@ -315,7 +314,7 @@ def rank_divergence(kernel: KernelFacts) -> Iterator[Finding]:
     yield Finding(
         "rank-divergence",
         "warning",
-        f"Ranks launched different variants (groups: {groups}): {clip('; '.join(changes))}.",
+        f"Ranks used different variants (groups: {groups}): {clip('; '.join(changes))}.",
         "Pin one config for all ranks if they must agree in speed or bit for bit.",
         other.variant.hash,
     )

@@ -35,6 +35,7 @@ class Harvest(Struct):
     notes: list[str] = []
     problems: list[Problem] = []
     skipped: int = 0
+    unknown_types: set[str] = set()
     derived: bool = False  # tritonparse's parsed output, which repeats its raw log
 
     def skip(self, problem: Problem) -> None:

@@ -50,6 +50,7 @@ class Merger:
         self.last_launches |= harvest.last_launches
         self.exits |= harvest.exits
         self.statuses |= harvest.statuses
+        self.run.unknown_types |= harvest.unknown_types
         self.run.stacks |= harvest.stacks
         self.run.notes += [note for note in dict.fromkeys(harvest.notes) if note not in self.run.notes]
         self.run.problems += harvest.problems[: MOST_PROBLEMS - len(self.run.problems)]

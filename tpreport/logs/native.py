@@ -169,6 +169,7 @@ class NativeReader:
         if not isinstance(kind, str):
             raise ValueError("not a tpreport or tritonparse record")
         if kind not in _KNOWN:
+            self.harvest.unknown_types.add(kind)
             return
         harvest, process = self.harvest, self.process
         match record := _decode_record(raw):

@@ -55,7 +55,7 @@ def _repair(line: bytes) -> list[bytes]:
     while text:
         record, end = decoder.raw_decode(text)
         records.append(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
-        text = text[end:].lstrip()
+        text = text[end:].lstrip(" \t,")
     return records
 
 

@@ -19,6 +19,7 @@ from tpreport.model.variants import pack
 from tpreport.python_source import parse_definition
 
 _NULL = Raw(b"null")
+_DERIVED = {"launch_diff", "ir_analysis", "autotune_analysis", "autotune_summary", "roofline"}  # by its parser
 _TRIAL_FRAMES = {"_bench", "do_bench", "do_bench_cudagraph", "benchmark_all_configs", "benchmark_gpu", "bench"}
 _FILE_NAME = re.compile(r"dedicated_log_triton_trace_(.*?)_(?:rank_\w+?_)?(?:pid_\d+_)?(?:host_(.*?)_)?(?:_mapped)?\.")
 _SPECIALISATION = ("src_attrs", "src_constants", "src_cache_key", "times", "env", "cache_hit")
@@ -100,8 +101,10 @@ class TritonparseReader:
         elif event.event_type == "autotune":
             tuning = _tuning(json.decode(record, type=_Autotune))
             self.harvest.tunings.append((self._process(event).id, tuning))
-        elif event.event_type == "launch_diff":
+        elif event.event_type in _DERIVED:
             self.harvest.derived = True
+        else:
+            self.harvest.unknown_types.add(event.event_type)
 
     def _process(self, event: Event) -> Process:
         if event.pid not in self.processes:

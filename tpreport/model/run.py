@@ -100,7 +100,14 @@ class Run(Struct):
     notes: list[str] = []
     problems: list[Problem] = []  # the first of the skipped records
     skipped_records: int = 0
+    unknown_types: set[str] = set()  # of records that were passed over
     extra_sources: dict[str, str] = {}  # whole files that the user supplied, by the name that the IR knows
+
+    @property
+    def warnings(self) -> list[str]:
+        """For the terminal only: such records leave the report as it would be without them."""
+        kinds = ", ".join(repr(kind[:40]) for kind in sorted(self.unknown_types)[:10])
+        return [f"Records of unknown types were ignored: {kinds}."] if kinds else []
 
     def narrow(self, globs: Iterable[str]) -> None:
         """Keep the kernels that a glob, a name or a slug picks; all of them if none is given."""

@@ -139,7 +139,7 @@ def _write_pages(
 def _publish(site: Site, report: Report, target: Path) -> Built:
     tensor_bytes = sum(site.blobs.sizes.values())
     shrink = "--no-blobs or --kernel GLOB" if tensor_bytes else "--kernel GLOB"
-    warnings = []
+    warnings = site.run.warnings
     if faulty := site.blobs.count("missing", "corrupt"):
         warnings.append(f"{faulty} tensor blobs are missing or corrupt; their reproducers use synthetic data.")
     if left := site.blobs.count("over the size budget"):

@@ -86,7 +86,7 @@ def roofline_chart(kernel: KernelFacts, gpus: list[str]) -> Chart | None:
     dots = []
     for call, (count, total) in kernel.usage.timings.items():
         work = estimate(costs.get(call.variant or "", []), call)
-        if work and work.intensity and work.intensity > 0 and total > 0:
+        if work and work.intensity and min(work.intensity, work.flops, total) > 0 and total < 1e15:
             tflops = work.flops * count / total / 1e6
             label = f"grid {call.grid}: {duration(total / count / 1000)}, about {tflops:.3g} TFLOP/s"
             dots.append(Mark(*at(work.intensity, tflops), label))
