@@ -1,7 +1,6 @@
 """Finds the outside names that a Python definition uses, without running it."""
 
 import ast
-import warnings
 from functools import lru_cache
 
 Node = ast.FunctionDef | ast.ClassDef
@@ -12,8 +11,7 @@ Chain = list[ast.Name | ast.Attribute]  # `a`, `a.b`, `a.b.c`
 def parse_definition(source: str) -> Node | None:
     """The source's syntax tree, if it is exactly one undecorated function or class."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            body = ast.parse(source).body
+        body = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return body[0] if len(body) == 1 and isinstance(body[0], Node) and not body[0].decorator_list else None

@@ -74,7 +74,7 @@ def built_line(built: "Built") -> str:
 
 
 def show_built(built: "Built", error: bool = False) -> None:
-    show_losses(built.report.skipped, built.report.skipped_records, built.warnings)
+    show_losses(built.skipped, built.report.skipped_records, built.warnings)
     say(built_line(built), error)
 
 

@@ -318,3 +318,15 @@ def test_extract(tmp_path):
     cli("extract", EXAMPLE_LOGS, "--kernel", "centre", "-o", tmp_path)
     [ptx], [amdgcn] = tmp_path.rglob("*.ptx"), tmp_path.rglob("*.amdgcn")
     assert ".entry centre" in ptx.read_text() and "def centre(" in amdgcn.with_suffix(".py").read_text()
+
+
+def test_a_site_inside_the_log_folder_is_not_read_as_a_log(tmp_path):
+    logs = shutil.copytree(EXAMPLE_LOGS, tmp_path / "logs")
+    assert tpreport.build(logs, logs / "site").report == tpreport.build(logs, logs / "site").report
+
+
+def test_only_the_terminal_shows_a_damaged_logs_private_name(peer_logs, tmp_path):
+    name = "dedicated_log_triton_trace_zephyrine_rank_none_pid_1_host_bigbox_.ndjson"
+    write_records(tmp_path / "logs" / name, [*records(peer_logs), "garbage"])
+    assert name in cli("build", tmp_path / "logs", "-o", tmp_path / "site").stderr
+    assert not [file for file, data in contents(tmp_path / "site").items() if re.search(b"zephyrine|bigbox", data)]

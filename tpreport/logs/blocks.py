@@ -15,7 +15,7 @@ LARGEST_RECORD = 128 << 20
 LONGEST_GAP = 512 << 20  # bytes without one record, after which the rest of a file is given up
 LARGEST_LOG = 256 << 30
 
-_SIGNS = re.compile(rb'"(?:event_type|tpreport)"\s*:')
+_SIGNS = re.compile(rb'"event_type"\s*:|"tpreport"\s*:\s*\d')
 _DOCUMENT = re.compile(rb"\s*(?:\[\s*\{|\{[ \t\r]*\n)")
 _BETWEEN = re.compile(r"\A\s*\[\s*|[\s,\]]*")
 

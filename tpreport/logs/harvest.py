@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
@@ -43,12 +44,19 @@ class Harvest(Struct):
         if len(self.problems) < MOST_PROBLEMS:
             self.problems.append(problem)
 
-    def stack(self, frames: Iterable[tuple[str, int, str, str]]) -> str:
-        """The key under which the stack is kept."""
-        kept = tuple(frame for raw in frames if (frame := _frame(*raw)))
-        key = hashlib.blake2b(msgpack.encode(kept), digest_size=8).hexdigest()
-        self.stacks[key] = kept
-        return key
+    def keep(self, stack: "Stack") -> str:
+        self.stacks[stack.key] = stack.frames
+        return stack.key
+
+
+class Stack(NamedTuple):
+    key: str
+    frames: tuple[Frame, ...]
+
+
+def make_stack(frames: Iterable[tuple[str, int, str, str]]) -> Stack:
+    kept = tuple(frame for raw in frames if (frame := _frame(*raw)))
+    return Stack(hashlib.blake2b(msgpack.encode(kept), digest_size=8).hexdigest(), kept)
 
 
 @lru_cache(4096)

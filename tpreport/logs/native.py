@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, convert, json
 from tpreport.capture.log import FORMAT
 from tpreport.errors import TpreportError
 from tpreport.logs import compiled
-from tpreport.logs.harvest import DEEPEST_VALUE, Batcher, Exit, Harvest
+from tpreport.logs.harvest import DEEPEST_VALUE, Batcher, Exit, Harvest, make_stack
 from tpreport.model import (
     Call,
     Definition,
@@ -178,7 +178,7 @@ class NativeReader:
             case _Stage():
                 harvest.stages.append((compiled.variant_hash(record.hash), record.name, record.text))
             case _Stack():
-                self.stacks[record.id] = harvest.stack(record.frames)
+                self.stacks[record.id] = harvest.keep(make_stack(record.frames))
             case _Call():
                 record.variant = compiled.variant_hash(record.variant)
                 self.calls[record.id] = record
@@ -233,7 +233,7 @@ class NativeReader:
             compilations=int(record.cache_hit is False),
             cache_hits=int(record.cache_hit is True),
             compile_id=record.compile_id,
-            stack=self.harvest.stack(record.stack) if record.stack else None,
+            stack=self.harvest.keep(make_stack(record.stack)) if record.stack else None,
             trial=record.trial,
             dry=self.process.dry,
             error=record.error,

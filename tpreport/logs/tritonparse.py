@@ -11,13 +11,14 @@ from msgspec import Raw, Struct, json
 
 from tpreport.ir.escapes import files_named
 from tpreport.logs import compiled
-from tpreport.logs.harvest import Batcher, Harvest
+from tpreport.logs.harvest import Batcher, Harvest, Stack, make_stack
 from tpreport.logs.tritonparse_values import Arguments, plain
 from tpreport.model import Call, Definition, Parameter, Process, TensorData, Trial, Tuning, Variant
 from tpreport.model.launches import Row
 from tpreport.model.variants import pack
 from tpreport.python_source import parse_definition
 
+_LARGEST_CACHED = 1 << 16  # bytes of one launch
 _NULL = Raw(b"null")
 _DERIVED = {"launch_diff", "ir_analysis", "autotune_analysis", "autotune_summary", "roofline"}  # by its parser
 _TRIAL_FRAMES = {"_bench", "do_bench", "do_bench_cudagraph", "benchmark_all_configs", "benchmark_gpu", "bench"}
@@ -77,6 +78,9 @@ class Event(Struct):
 
 
 decode_event = json.Decoder(Event).decode
+_decode_arguments = json.Decoder(dict[str, Any] | None).decode
+_decode_grid = json.Decoder(tuple[int, ...] | None).decode
+_decode_stream = json.Decoder(int | None).decode
 _decode_frames = json.Decoder(list[_Frame] | None).decode
 
 
@@ -89,8 +93,6 @@ class TritonparseReader:
         self.user: str | None = named[1] if named else None
         self.host: str | None = named[2] if named else None
         self.processes: dict[int | None, Process] = {}
-        self.stacks: dict[bytes, tuple[str, bool]] = {}
-        self.arguments: dict[bytes, Arguments] = {}
         self.slots: dict[tuple[object, ...], tuple[list[Row], int, dict[str, TensorData] | None]] = {}
 
     def read(self, event: Event, record: bytes, line: int) -> None:
@@ -115,18 +117,6 @@ class TritonparseReader:
             self.harvest.processes.append(process)
         return self.processes[event.pid]
 
-    def _stack(self, raw: bytes) -> tuple[str, bool]:
-        """The stack's key, and whether it passes through an autotuner's benchmark."""
-        if raw not in self.stacks:
-            frames = _decode_frames(raw) or ()
-            key = self.harvest.stack((frame.filename, frame.line or 0, frame.name, frame.loc or "") for frame in frames)
-            trial = any(
-                frame.name in _TRIAL_FRAMES and frame.filename.endswith(("autotuner.py", "triton_heuristics.py"))
-                for frame in frames
-            )
-            self.stacks[raw] = key, trial
-        return self.stacks[raw]
-
     def _launch(self, event: Event, line: int) -> None:
         fields = (event.name, event.grid, event.stream, event.stack, event.compilation_metadata, event.extracted_args)
         key = (event.pid, *map(bytes, fields))
@@ -135,17 +125,16 @@ class TritonparseReader:
 
     def _slot(self, event: Event) -> tuple[list[Row], int, dict[str, TensorData] | None]:
         process = self._process(event)
-        identity = json.decode(event.compilation_metadata, type=_Identity | None)
-        variant = compiled.variant_hash(identity.hash) if identity and identity.hash else None
-        raw = bytes(event.extracted_args)
-        if raw not in self.arguments:
-            self.arguments[raw] = Arguments(json.decode(raw, type=dict[str, Any] | None) or {})
-        arguments = self.arguments[raw]
-        stack, trial = self._stack(bytes(event.stack))
-        grid = json.decode(event.grid, type=tuple[int, ...] | None)
-        stream = json.decode(event.stream, type=int | None)
+        variant, arguments = _variant(bytes(event.compilation_metadata)), _arguments(bytes(event.extracted_args))
+        frames, trial = _stack(bytes(event.stack))
+        stack = self.harvest.keep(frames)
+        grid = _decode_grid(event.grid)
+        stream = _decode_stream(event.stream)
         grid = (*grid, 1, 1)[:3] if grid else None
         call = Call(variant, grid, arguments.names, arguments.values, stack, stream, trial, arguments.captured)
+        if len(event.extracted_args) + len(event.stack) + len(event.compilation_metadata) > _LARGEST_CACHED:
+            for cached in (_stack, _variant, _arguments):
+                cached.cache_clear()
         self.harvest.derived |= event.occurrence_id != _NULL
         name = json.decode(event.name, type=str)
         return *self.batcher.slot(process.id, self.rank, name, call), arguments.data or None
@@ -161,7 +150,7 @@ class TritonparseReader:
         mlir = next((stages[name] for name in ("ttir", "glir", "ttgir") if name in stages), "")
         symbol = str(metadata.get("name") or next(iter(payload.file_content)).rpartition(".")[0])
         definition, names = _definition(payload.python_source, symbol)
-        stack, trial = self._stack(bytes(event.stack))
+        stack, trial = _stack(bytes(event.stack))
         cache_hit = metadata.get("cache_hit") is True
         variant = Variant(
             hash=compiled.variant_hash(str(metadata.get("hash") or mlir)),
@@ -179,11 +168,33 @@ class TritonparseReader:
             compilations=int(not cache_hit),
             cache_hits=int(cache_hit),
             compile_id=_compile_id(payload.pt_info or {}),
-            stack=stack,
+            stack=self.harvest.keep(stack),
             trial=trial,
             ranks=set() if self.rank is None else {self.rank},
         )
         self.harvest.variants.append((self._process(event).id, variant))
+
+
+@lru_cache(1024)
+def _stack(raw: bytes) -> tuple[Stack, bool]:
+    """The stack, and whether it passes through an autotuner's benchmark."""
+    frames = _decode_frames(raw) or ()
+    trial = any(
+        frame.name in _TRIAL_FRAMES and frame.filename.endswith(("autotuner.py", "triton_heuristics.py"))
+        for frame in frames
+    )
+    return make_stack((frame.filename, frame.line or 0, frame.name, frame.loc or "") for frame in frames), trial
+
+
+@lru_cache(1024)
+def _variant(metadata: bytes) -> str | None:
+    identity = json.decode(metadata, type=_Identity | None)
+    return compiled.variant_hash(identity.hash) if identity and identity.hash else None
+
+
+@lru_cache(1024)
+def _arguments(raw: bytes) -> Arguments:
+    return Arguments(_decode_arguments(raw) or {})
 
 
 @lru_cache(256)

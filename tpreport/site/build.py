@@ -12,7 +12,7 @@ from tpreport.compare.changes import KernelChange, compare
 from tpreport.errors import TpreportError
 from tpreport.ir.stages import Stages
 from tpreport.logs.reader import Logs, Progress, StrPath
-from tpreport.model import Kernel, Run, Variant
+from tpreport.model import Kernel, Problem, Run, Variant
 from tpreport.rendering import environment
 from tpreport.reproducer.script import code_fingerprint
 from tpreport.site import assets
@@ -39,6 +39,7 @@ class Built(Struct):
     bytes: int
     tensor_bytes: int  # real tensor data in the report
     warnings: list[str]
+    skipped: list[Problem]  # under their real file names
 
     def markdown(self) -> str:
         """A summary for a CI job's page."""
@@ -127,7 +128,7 @@ def _write_pages(
         summaries.append(summary)
         if progress:
             progress("Writing", len(summaries), len(site.run.kernels))
-    report = report_of(site.run, summaries, changes)
+    report = report_of(site.run, site.scrubber, summaries, changes)
     site.write("index.html", site.render("index.html", root="", report=report, notes=notes))
     site.write("report.json", report.to_json())
     site.write("assets/report.css", assets.stylesheet())
@@ -154,9 +155,9 @@ def _publish(site: Site, report: Report, target: Path) -> Built:
         if total > ATTACHMENT_LIMIT:
             warnings.append(f"At {size(total)} this is over GitHub's 25 MB attachment limit; {shrink} shrinks it.")
         destination.publish_file(file, target)
-        return Built(target, report, total, tensor_bytes, warnings)
+        return Built(target, report, total, tensor_bytes, warnings, site.run.problems)
     sizes = [(site.folder / name).stat().st_size for name in destination.listing(site.folder)]
     if sum(sizes) > PAGES_LIMIT or max(sizes) > REPOSITORY_FILE_LIMIT:
         warnings.append(f"The site is over GitHub Pages' limits (1 GB in all, 100 MiB a file); {shrink} shrinks it.")
     destination.publish_site(site.folder, target)
-    return Built(target / "index.html", report, sum(sizes), tensor_bytes, warnings)
+    return Built(target / "index.html", report, sum(sizes), tensor_bytes, warnings, site.run.problems)

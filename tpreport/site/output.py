@@ -1,6 +1,7 @@
 """Puts a finished report in place without touching anything that tpreport did not write."""
 
 import json
+import os
 import shutil
 import signal
 import tempfile
@@ -22,7 +23,8 @@ def is_file_output(output: Path) -> bool:
 
 
 def listing(folder: Path) -> list[str]:
-    return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    walked = ((Path(parent).relative_to(folder).as_posix(), names) for parent, _, names in os.walk(folder))
+    return sorted(f"{parent}/{name}".removeprefix("./") for parent, names in walked for name in names)
 
 
 @contextmanager

@@ -47,6 +47,10 @@ class Scrubber:
     def stage(self, text: str) -> str:
         return text
 
+    def problems(self, problems: list[Problem]) -> list[Problem]:
+        """The run keeps the real names of damaged files, for the terminal."""
+        return problems
+
 
 def scrubber_for(run: Run, keep_paths: bool) -> Scrubber:
     """Cleans the run in place, and returns what cleans its IR stages as they are unpacked."""
@@ -59,7 +63,6 @@ def scrubber_for(run: Run, keep_paths: bool) -> Scrubber:
         kernel.launches.clean = scrubber.call
     frames: Memo[Frame, Frame] = Memo(scrubber.value)
     run.stacks = {key: tuple(map(frames.__getitem__, stack)) for key, stack in run.stacks.items()}
-    run.problems = scrubber.value([structs.replace(one, file=_LOG_NAME.sub("", one.file)) for one in run.problems])
     run.notes = scrubber.value(run.notes, prose=True)
     run.extra_sources = scrubber.value(run.extra_sources)
     return scrubber
@@ -166,6 +169,9 @@ class _Private(Scrubber):
     def _byte_lines(self, match: re.Match[str]) -> str:
         first, *rest = self._bytes(f"47 {match[2]}") or b"."
         return "\n".join([f".b8 {first}{match[1] or ''}", *(f".b8 {byte}" for byte in rest)])
+
+    def problems(self, problems: list[Problem]) -> list[Problem]:
+        return self.value([structs.replace(one, file=_LOG_NAME.sub("", one.file)) for one in problems])
 
     def call(self, call: Call) -> Call:
         if call.test is None and all(

@@ -168,7 +168,9 @@ def environment_of(run: Run) -> Environment:
     )
 
 
-def report_of(run: Run, kernels: list[KernelSummary], changes: list[KernelChange] | None = None) -> Report:
+def report_of(
+    run: Run, scrubber: Scrubber, kernels: list[KernelSummary], changes: list[KernelChange] | None = None
+) -> Report:
     """Kernels with errors first, then those with warnings, then the most launched."""
 
     def order(kernel: KernelSummary) -> tuple[int, int]:
@@ -176,11 +178,19 @@ def report_of(run: Run, kernels: list[KernelSummary], changes: list[KernelChange
         return {"error": 0, "warning": 1}.get(worst, 2), kernel.trial_launches - kernel.launches
 
     return Report(
-        1, run.skipped_records, run.problems, run.notes, environment_of(run), sorted(kernels, key=order), changes
+        1,
+        run.skipped_records,
+        scrubber.problems(run.problems),
+        run.notes,
+        environment_of(run),
+        sorted(kernels, key=order),
+        changes,
     )
 
 
 def summarise(run: Run, scrubber: Scrubber, all_stages: bool) -> Report:
     """The report's figures without its pages."""
     survey = Survey(run, figures_only(scrubber.stage, () if all_stages else EXPLORER_ONLY))
-    return report_of(run, [kernel_summary(facts, findings(facts)) for facts in map(survey.facts, run.kernels)])
+    return report_of(
+        run, scrubber, [kernel_summary(facts, findings(facts)) for facts in map(survey.facts, run.kernels)]
+    )
