@@ -332,3 +332,25 @@ def test_an_old_triton_is_refused_by_name(monkeypatch, tmp_path):
     monkeypatch.setattr(triton, "__version__", "3.3.1")
     with pytest.raises(tpreport.TpreportError, match=r"3\.4 or newer, not 3\.3\.1"):
         tpreport.record(tmp_path).start()
+
+
+def test_only_failures_that_the_autotuner_survives_are_notes(tmp_path):
+    script = program(
+        tmp_path,
+        """
+        tuned = triton.autotune([triton.Config({"N": 32}), triton.Config({"N": 64})], key=[])
+        @tuned
+        @triton.jit
+        def picky(x, N: tl.constexpr): tl.static_assert(N == 64)
+        @tuned
+        @triton.jit
+        def wrong(x, N: tl.constexpr): tl.store(x + tl.arange(0, N), undefined)
+        picky[(1,)](torch.zeros(64))
+        wrong[(1,)](torch.zeros(64))
+    """,
+    )
+    record(tmp_path / "logs", script, status=1)
+    found = {
+        k["name"]: [(f["rule"], f["severity"]) for f in k["findings"]] for k in report(tmp_path / "logs")["kernels"]
+    }
+    assert found == {"picky": [("failed", "info")], "wrong": [("failed", "error")]}

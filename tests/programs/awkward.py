@@ -1,5 +1,6 @@
 """Kernels whose source is hard to carry into a script."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -66,6 +67,18 @@ def gluon_kernel():
     return gluon_double, gl.BlockedLayout([1], [lanes], [4], [0])
 
 
+def compile_time_kernel():
+    @triton.constexpr_function
+    def width(n):
+        return 2 ** math.ceil(math.log2(n))
+
+    @triton.jit
+    def padded(x_ptr, N: tl.constexpr, parts):
+        tl.store(x_ptr + tl.arange(0, width(N)), parts[0] + parts[1][0])
+
+    return padded
+
+
 if __name__ == "__main__":
     x = torch.randn(256, device=DEVICE)
     clashing_names[(1,)](x, 128, 7)
@@ -75,3 +88,4 @@ if __name__ == "__main__":
     if not triton.__version__.startswith("3.4"):
         kernel, layout = gluon_kernel()
         kernel[(1,)](x, layout)
+        compile_time_kernel()[(1,)](x, 100, (1, (5, 2.0)))

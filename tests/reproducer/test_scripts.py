@@ -52,6 +52,7 @@ def test_verdicts_other_than_yes(recorded, site_of, tmp_path):
     ("kind", "name", "words"),
     [
         ("frontend", "mismatched_shapes", "incompatible dimensions at index 0: 32 and 64"),
+        ("global", "forbidden_global", "Cannot access global variable Settings"),
         ("pass", "unsupported_rounding", "Unsupported rounding mode"),
         ("ptxas", "bad_assembly", "PTXASError"),
         ("shared-memory", "oversized_tiles", "Required: 393216, Hardware limit: 232448"),

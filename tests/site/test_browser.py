@@ -39,8 +39,9 @@ def variant(site, target):
 def test_a_click_marks_counterparts_both_ways(target, stage, opcode, page, site):
     python, ttir, machine = visit(page, page_of(site, "matmul"), f"#v={variant(site, target)}&a=ttir&b={stage}").all()
     python.locator(".row", has_text="tl.dot(").click()
-    expect(ttir.locator(".marked")).to_contain_text(["tt.dot"])
-    expect(ttir.locator("output")).to_have_text("1 of 1")
+    expect(ttir.locator(".current")).to_contain_text("tt.dot")
+    marked = [text for text in ttir.locator(".marked").all_inner_texts() if "scf.yield" not in text]
+    assert len(marked) == 1  # Triton 3.6 also gives a loop's last line the `yield`
     total = int(machine.locator("output").inner_text().split()[-1])
     assert python.locator(".current .count").get_attribute("data-count") == str(total)
     for _ in range(total):
@@ -127,11 +128,11 @@ def test_keyboard_noise_resize_copy_and_download(page, site):
 def test_index_sorts_filters_and_switches_scheme(page, site):
     page.goto((site / "index.html").as_uri())
     names = page.locator("#kernel-table tbody tr:visible a")
-    assert names.first.inner_text() == "add_bias"
+    expect(names.first).to_have_text("add_bias")
     page.get_by_role("button", name="Launches").click()
-    assert names.first.inner_text() == "matmul"
+    expect(names.first).to_have_text("matmul")
     page.fill("[data-filter]", "spills")
-    assert names.all_inner_texts() == ["centre"]
+    expect(names).to_have_text(["centre"])
     page.click("[data-action=theme]")
     page.reload()
     expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")

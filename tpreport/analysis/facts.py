@@ -12,6 +12,9 @@ from tpreport.analysis.usage import Usage, VariantUse
 from tpreport.ir.locations import Place
 from tpreport.model import Kernel, Tuning, Variant
 
+# The errors after which Triton's autotuner tries the next config. Any other ends the program.
+_SURVIVABLE = ("OutOfResources", "CompileTimeAssertionFailure", "PTXASError")
+
 
 class VariantFacts(Struct, dict=True):
     variant: Variant
@@ -79,7 +82,9 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> Kernel
         candidate = "triton_heuristics." in decorators and len(kernel.variants) > 1
         trialled = variant.trial or use.trials > 0 or variant.hash in tried
         tuned = trialled or candidate
-        lost = (variant.trial if variant.error else trialled) or (candidate and usage.real.count > 0)
+        lost = (variant.trial and variant.error.type in _SURVIVABLE if variant.error else trialled) or (
+            candidate and usage.real.count > 0
+        )
         role = "launched" if use.real else "trial" if lost else "compiled"
         variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role))  # type: ignore[arg-type]
     for facts, reasons in zip(variants, specialisation.reasons(list(traits.values()), [v.tuned for v in variants])):

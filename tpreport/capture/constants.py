@@ -74,7 +74,7 @@ class Constants:
             return symbol
         if isinstance(value, type) and issubclass(value, tuple) and hasattr(value, "_fields"):
             return group("namedtuple", [value.__name__, value._fields], module="collections")
-        if isinstance(value, _JIT) or inspect.isfunction(value) or _is_aggregate(value):
+        if isinstance(value, _JIT) or inspect.isfunction(value) or isinstance(value, type):
             return self._function(value)
         if dataclasses.is_dataclass(value) and not isinstance(value, type) and importable(home):
             fields = tuple(field.name for field in dataclasses.fields(value) if field.init)
@@ -109,7 +109,9 @@ def _resolve(chain: list[Any], scope: Mapping[str, Any]) -> tuple[str, Any]:
     link, value = chain[0], scope[chain[0].id]
     for attribute in chain[1:]:
         home = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
-        container = isinstance(value, ModuleType | type) and not importable(home) and not _is_aggregate(value)
+        # A class named directly stays a class: Triton treats that differently from its attribute.
+        holder = isinstance(value, ModuleType) or (isinstance(value, type) and link is not chain[0])
+        container = holder and not importable(home) and not _is_aggregate(value)
         if not container or not hasattr(value, attribute.attr):
             break
         link, value = attribute, getattr(value, attribute.attr)

@@ -13,7 +13,7 @@ from tpreport.reproducer.support import reserved
 
 # What a log may make a script import.
 _SAFE_MODULE = re.compile(
-    r"triton(\.\w+)*|torch|math|operator|functools|itertools|collections|typing|builtins", re.ASCII
+    r"triton(\.\w+)*|torch|math|operator|functools|itertools|collections|typing|enum|builtins", re.ASCII
 )
 _SCRIPT_NAMES = {"arguments", "SIGNATURE", "ATTRIBUTES", "GRID", "OPTIONS", "RECORDED", "IR", "namedtuple", "gluon"}
 # What these names mean by convention, for logs that hold only the kernel's own text.
@@ -175,6 +175,8 @@ class Namespace:
         return name
 
     def _decorator(self, definition: Definition, symbol: str | None) -> str:
+        if definition.kind == "plain" and definition.decorators.strip():
+            raise Incomplete(f"{definition.name[:60]} has decorators of its own")
         if definition.kind in _DECORATORS:
             return _DECORATORS[definition.kind]
         if definition.kind == "gluon":
