@@ -9,16 +9,16 @@ __all__ = ["TpreportError", "build", "load_tensor", "read", "record"]
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tpreport.capture.recording import record
+    from tpreport.commands.build import build
+    from tpreport.commands.read import read
     from tpreport.errors import TpreportError
-    from tpreport.logs.reader import read
-    from tpreport.site.build import build
-    from tpreport.tensors import load_tensor
+    from tpreport.logs.tensors import load_tensor
 
 _HOMES = {
     "TpreportError": "errors",
-    "build": "site.build",
-    "load_tensor": "tensors",
-    "read": "logs.reader",
+    "build": "commands.build",
+    "load_tensor": "logs.tensors",
+    "read": "commands.read",
     "record": "capture.recording",
 }
 

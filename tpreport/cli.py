@@ -1,7 +1,6 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
 import re
-import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,27 +10,28 @@ from click import argument, option
 
 import tpreport
 from tpreport import parallel, terminal
+from tpreport.commands.arguments import BLOB_BUDGET_MB
 from tpreport.errors import TpreportError
 from tpreport.wording import plural
 
 if TYPE_CHECKING:
     from tpreport.model import Run
-    from tpreport.site.privacy import Scrubber
+
+_SIZE = re.compile(r"(?P<number>\d{1,20}(?:\.\d+)?) ?(?P<prefix>[KMGT]?)(?:i?B)?", re.IGNORECASE)
+_PREFIXES = {"": 1, "K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 
 
-class Size(click.ParamType):  # type: ignore[type-arg]  # generic only in the newest click
-    name = "size"
-
-    def convert(self, value: Any, parameter: click.Parameter | None, context: click.Context | None) -> int:
-        match = re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?([KMGT]?)(?:i?B)?", str(value), re.IGNORECASE)
-        if not match:
-            self.fail("give a size such as 500MB or 2GB")
-        return int(float(match[1]) * 1024 ** " KMGT".index(match[2].upper() or " "))
+def size(text: str) -> int:
+    match = _SIZE.fullmatch(text)
+    if not match:
+        raise click.BadParameter("give a size such as 500MB or 2GB")
+    return int(float(match["number"]) * _PREFIXES[match["prefix"].upper()])
 
 
-PATH, COUNT = click.Path(path_type=Path), click.IntRange(0)
-Names = tuple[str, ...]
-Paths = tuple[Path, ...]
+PATH = click.Path(path_type=Path)
+COUNT = click.IntRange(0)
+type Names = tuple[str, ...]
+type Paths = tuple[Path, ...]
 
 logs_argument = argument("logs", nargs=-1, required=True, type=PATH)
 folder_option = option("-o", "--output", type=PATH, required=True, help="The folder to write to.")
@@ -50,17 +50,22 @@ def commands() -> None:
     """Static HTML reports of what the Triton GPU compiler did."""
 
 
-def _load(logs: Paths, kernels: Names, assemble: bool = False, keep_paths: bool = False) -> "tuple[Run, Scrubber]":
-    from tpreport.site.prepare import prepare
+def _load(logs: Paths, kernels: Names = (), assemble: bool = False, keep_paths: bool = False) -> "Run":
+    from tpreport.load.loader import load
 
-    run, scrubber = prepare(logs, kernels, assemble, keep_paths)
-    terminal.show_losses(run.problems, run.skipped_records, run.warnings)
-    return run, scrubber
+    loaded = load(logs, kernels, assemble=assemble, keep_paths=keep_paths)
+    terminal.show_losses(loaded.losses.skipped, loaded.losses.skipped_records, loaded.losses.warnings)
+    return loaded.run
 
 
-def _failed(checks: Names, severities: set[str], regressed: bool) -> bool:
-    found = {"error": "error" in severities, "warning": bool(severities - {"info"}), "regression": regressed}
-    return any(found[check] for check in checks)
+def _apply_fail_on(checks: Names, severities: set[str], regressed: bool) -> None:
+    found = {
+        "error": "error" in severities,
+        "warning": "error" in severities or "warning" in severities,
+        "regression": regressed,
+    }
+    if any(found[check] for check in checks):
+        sys.exit(1)
 
 
 @commands.command()
@@ -73,7 +78,13 @@ def _failed(checks: Names, severities: set[str], regressed: bool) -> bool:
 @option("--source-root", type=PATH, help="A folder with helper sources that the logs lack.")
 @assemble_option
 @option("--blobs/--no-blobs", default=True, help="Include saved tensors, or not.")
-@option("--blob-budget", type=Size(), default="200MB", show_default=True, help="The most tensor data to include.")
+@option(
+    "--blob-budget",
+    type=size,
+    default=f"{BLOB_BUDGET_MB}MB",
+    show_default=True,
+    help="The most tensor data to include.",
+)
 @keep_paths_option
 @option("--summary", type=PATH, help="Append a Markdown summary to this file.")
 @option("--strict", is_flag=True, help="Exit 1 if a record was skipped.")
@@ -91,7 +102,9 @@ def build(summary: Path | None, strict: bool, fail_on: Names, **options: Any) ->
     report = built.report
     severities = {finding.severity for kernel in report.kernels for finding in kernel.findings}
     regressed = any(change.regressions for change in report.changes or ())
-    sys.exit(int(_failed(fail_on, severities, regressed) or (strict and report.skipped_records > 0)))
+    _apply_fail_on(fail_on, severities, regressed)
+    if strict and report.skipped_records:
+        sys.exit(1)
 
 
 @commands.command(context_settings={"allow_interspersed_args": False})
@@ -105,14 +118,14 @@ def build(summary: Path | None, strict: bool, fail_on: Names, **options: Any) ->
 @option("--statistics/--no-statistics", default=None, help="Record tensor statistics.")
 @option("--timing/--no-timing", default=None, help="Record GPU time per launch.")
 @option("--blobs/--no-blobs", default=None, help="Save tensors.")
-@option("--blob-limit", type=Size(), help="The largest tensor to save.  [default: 1GB]")
-@option("--blob-quota", type=Size(), help="The most to save in all.  [default: 10GB]")
+@option("--blob-limit", type=size, help="The largest tensor to save.  [default: 1GB]")
+@option("--blob-quota", type=size, help="The most to save in all.  [default: 10GB]")
 @option("--blob-skip", type=COUNT, help="Launches of each signature to pass over first.  [default: 0]")
 @option("--blob-launches", type=COUNT, help="Launches of each signature to save; 0 is all.  [default: 1]")
 def run(command: Names, site: Path | None, kernels: Names, **options: Any) -> None:
     """Run a command and record it, child processes included."""
-    from tpreport.capture import command as runner
     from tpreport.capture.settings import Settings
+    from tpreport.commands import run as runner
 
     settings = Settings.resolve(**options, kernels=kernels or None)
     status = runner.run(command, settings)
@@ -132,9 +145,9 @@ def run(command: Names, site: Path | None, kernels: Names, **options: Any) -> No
 @json_option
 def info(json: bool, **options: Any) -> None:
     """Print the index table and the findings."""
-    from tpreport.site.summary import summarise
+    from tpreport.commands.info import info
 
-    report = summarise(*_load(**options), all_stages=json)
+    report = info(_load(**options), all_stages=json)
     if json:
         sys.stdout.buffer.write(report.to_json())
     else:
@@ -151,10 +164,9 @@ def info(json: bool, **options: Any) -> None:
 @keep_paths_option
 def reproduce(logs: Paths, kernels: Names, keep_paths: bool, **choice: Any) -> None:
     """Write the script for one launch or variant."""
-    from tpreport.reproducer.command import reproduce
+    from tpreport.commands.reproduce import reproduce
 
-    recorded, scrubber = _load(logs, kernels, keep_paths=keep_paths)
-    path, script = reproduce(recorded, scrubber=scrubber, **choice)
+    path, script = reproduce(_load(logs, kernels, keep_paths=keep_paths), **choice)
     for note in script.notes:
         terminal.say(f"note: {note}", error=True)
     terminal.say(str(path))
@@ -173,36 +185,32 @@ def reproduce(logs: Paths, kernels: Names, keep_paths: bool, **choice: Any) -> N
 @json_option
 @fail_on_option
 def diff(
-    old: Path, new: Path, kernels: Names, ir: bool, tensors: bool, atol: float, rtol: float, json: bool, fail_on: Names,
-    **options: bool,
-) -> None:  # fmt: skip
+    old: Path,
+    new: Path,
+    kernels: Names,
+    ir: bool,
+    tensors: bool,
+    atol: float,
+    rtol: float,
+    json: bool,
+    fail_on: Names,
+    **options: Any,
+) -> None:
     """Show what changed between two runs."""
     import msgspec
 
-    from tpreport.analysis.findings import findings
-    from tpreport.analysis.survey import Survey, figures_only
-    from tpreport.compare.changes import compare
-    from tpreport.compare.tensors import compare_tensors
+    from tpreport.commands.diff import Diff
 
-    runs = [_load((logs,), (), **options) for logs in (old, new)]
-    for each, _ in runs:
-        each.narrow(kernels)
-    if not any(each.kernels for each, _ in runs):
-        raise TpreportError("No kernel in either run matches --kernel.")
-    before, after = (Survey(each, figures_only(scrubber.stage)) for each, scrubber in runs)
-    changes = compare(before, after)
+    found = Diff(_load((old,), **options), _load((new,), **options), kernels)
     if tensors:
-        compared = compare_tensors(before, after, changes, atol, rtol)
+        compared = found.add_tensors(atol, rtol)
         terminal.say(f"Compared {plural(compared, 'saved tensor')}.", error=True)
     if json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(changes), indent=1) + b"\n")
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(found.changes), indent=1) + b"\n")
     else:
-        terminal.show_changes(changes, ir)
+        terminal.show_changes(found.changes, ir)
     if fail_on:
-        severities = {
-            str(finding.severity) for kernel in after.run.kernels for finding in findings(after.facts(kernel))
-        }
-        sys.exit(int(_failed(fail_on, severities, any(change.regressions for change in changes))))
+        _apply_fail_on(fail_on, found.severities(), any(change.regressions for change in found.changes))
 
 
 @commands.command()
@@ -211,9 +219,10 @@ def diff(
 @kernel_option
 def extract(logs: Paths, output: Path, kernels: Names) -> None:
     """Write IR stages and source as plain files."""
-    from tpreport.extract import extract
+    from tpreport.commands.extract import extract
 
-    terminal.say(f"{plural(extract(_load(logs, kernels, keep_paths=True)[0], output), 'file')}: {output}")
+    files = extract(_load(logs, kernels, keep_paths=True), output)
+    terminal.say(f"{plural(files, 'file')}: {output}")
 
 
 @commands.command()
@@ -222,20 +231,26 @@ def extract(logs: Paths, output: Path, kernels: Names) -> None:
 @kernel_option
 def export(logs: Paths, output: Path, kernels: Names) -> None:
     """Write NDJSON that tritonparse's tools read."""
-    from tpreport.logs.export import export
+    from tpreport.commands.export import export
 
-    terminal.say(f"{plural(export(_load(logs, kernels, keep_paths=True)[0], output), 'record')}: {output}")
+    records = export(_load(logs, kernels, keep_paths=True), output)
+    terminal.say(f"{plural(records, 'record')}: {output}")
 
 
 def main() -> None:
     parallel.collect_rarely()
-    for number in (signal.SIGINT, signal.SIGTERM):  # exiting unwinds, so nothing is left behind
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda number, frame: sys.exit(128 + number))
+    parallel.unwind_on_signals()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         commands(prog_name="tpreport")
-    except (TpreportError, OSError, MemoryError) as error:
-        detail = f"{error.filename or 'Cannot write'}: {error.strerror}." if isinstance(error, OSError) else str(error)
-        terminal.say(f"tpreport: {detail or 'Out of memory.'}", error=True)
-        sys.exit(2)
+    except TpreportError as error:
+        _stop(str(error))
+    except OSError as error:
+        _stop(f"{error.filename or 'Cannot write'}: {error.strerror}.")
+    except MemoryError:
+        _stop("Out of memory.")
+
+
+def _stop(reason: str) -> None:
+    terminal.say(f"tpreport: {reason}", error=True)
+    sys.exit(2)

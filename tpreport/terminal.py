@@ -3,44 +3,43 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import TYPE_CHECKING
 
-from tpreport.wording import duration, plural, size
+from tpreport.progress import Progress, silent
+from tpreport.wording import duration, plural, printable, size
 
 if TYPE_CHECKING:
-    from tpreport.compare.changes import Change, KernelChange
-    from tpreport.logs.reader import Progress
+    from tpreport.analysis.changes import Change, KernelChange, VariantChange
+    from tpreport.analysis.summary import KernelSummary, Report
+    from tpreport.commands.build import Built
     from tpreport.model import Problem
-    from tpreport.site.build import Built
-    from tpreport.site.summary import Report
 
 MOST_PROBLEMS = 20
+REDRAW_SECONDS = 0.1
+HEADINGS = ("launches", "variants", "compile", "registers", "spills", "shared", "occupancy")
 
 
 def say(text: str, error: bool = False) -> None:
-    plain = (
-        "".join(char if char.isprintable() else repr(char)[1:-1] for char in text) if not text.isprintable() else text
-    )
-    print(plain, file=sys.stderr if error else sys.stdout)
+    print(printable(text), file=sys.stderr if error else sys.stdout)
 
 
 @contextmanager
-def progress_bar() -> "Iterator[Progress | None]":
+def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
-        yield None
+        yield silent
         return
-    from time import monotonic
-
     from rich.console import Console
     from rich.progress import Progress as Bar
 
     # No refresh thread: workers are forked while the bar is up.
     with Bar(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
-        task, drawn = bar.add_task("Reading", total=None), 0.0
+        task = bar.add_task("Reading", total=None)
+        drawn = 0.0
 
         def advance(step: str, done: int, total: int | None) -> None:
             nonlocal drawn
-            if monotonic() - drawn > 0.1:
+            if monotonic() - drawn > REDRAW_SECONDS:
                 bar.update(task, description=step, completed=done, total=total, refresh=True)
                 drawn = monotonic()
 
@@ -56,16 +55,24 @@ def show_losses(problems: "list[Problem]", count: int, warnings: list[str]) -> N
         say(f"warning: {warning}", error=True)
 
 
-def built_line(built: "Built") -> str:
+def show_built(built: "Built", error: bool = False) -> None:
+    show_losses(built.skipped, built.report.skipped_records, built.warnings)
+    say(_built_line(built), error)
+
+
+def _built_line(built: "Built") -> str:
     report = built.report
-    parts = [plural(len(report.kernels), "kernel"), plural(sum(len(one.variants) for one in report.kernels), "variant")]
-    parts.append(plural(sum(one.launches for one in report.kernels), "launch"))
-    counts = {
+    parts = [
+        plural(len(report.kernels), "kernel"),
+        plural(sum(len(kernel.variants) for kernel in report.kernels), "variant"),
+        plural(sum(kernel.launches for kernel in report.kernels), "launch"),
+    ]
+    troubles = {
         "error": report.count("error"),
         "warning": report.count("warning"),
         "skipped record": report.skipped_records,
     }
-    parts += [plural(count, noun) for noun, count in counts.items() if count]
+    parts += [plural(count, noun) for noun, count in troubles.items() if count]
     if report.changes is not None:
         parts.append(plural(len(report.changes), "changed kernel"))
     if built.tensor_bytes:
@@ -73,61 +80,76 @@ def built_line(built: "Built") -> str:
     return f"{', '.join(parts)} ({size(built.bytes)}): {built.path}"
 
 
-def show_built(built: "Built", error: bool = False) -> None:
-    show_losses(built.skipped, built.report.skipped_records, built.warnings)
-    say(built_line(built), error)
-
-
 def show_report(report: "Report") -> None:
-    rows = [("launches", "variants", "compile", "registers", "spills", "shared", "occupancy", "kernel")]
-    for kernel in report.kernels:
-        spills = (
-            "unknown"
-            if kernel.spills is None
-            else size(kernel.spill_bytes)
-            if kernel.spill_bytes
-            else "yes"
-            if kernel.spills
-            else "no"
-        )
-        occupancy = "unknown" if kernel.occupancy is None else f"{kernel.occupancy:.0%}"
-        figures = (
-            duration(kernel.compile_ms),
-            str(kernel.registers or "unknown"),
-            spills,
-            size(kernel.shared_bytes),
-            occupancy,
-        )
-        rows.append((f"{kernel.launches:,}", str(len(kernel.variants)), *figures, kernel.name))
+    rows = [HEADINGS, *map(_figures, report.kernels)]
+    names = ["kernel", *(kernel.name for kernel in report.kernels)]
     widths = [max(map(len, column)) for column in zip(*rows)]
-    for row in rows:
-        say("  ".join([*(cell.rjust(width) for cell, width in zip(row[:-1], widths)), row[-1]]))
-    lines = [
-        f"{f.severity}: {kernel.name}: [{f.rule}] {f.message}" for kernel in report.kernels for f in kernel.findings
+    for row, name in zip(rows, names):
+        cells = [cell.rjust(width) for cell, width in zip(row, widths)]
+        say("  ".join([*cells, name]))
+
+    remarks = [
+        f"{finding.severity}: {kernel.name}: [{finding.rule}] {finding.message}"
+        for kernel in report.kernels
+        for finding in kernel.findings
     ]
-    lines += [f"note: {note}" for note in report.notes]
-    lines += [f"note: launches for {target} did not run." for target in report.environment.dry_targets]
-    for line in [""] * bool(lines) + lines:
-        say(line)
+    remarks += [f"note: {note}" for note in report.notes]
+    remarks += [f"note: launches for {target} did not run." for target in report.environment.dry_targets]
+    if remarks:
+        say("")
+    for remark in remarks:
+        say(remark)
 
 
-def show_changes(changes: "list[KernelChange]", diffs: bool) -> None:
-    def listed(items: "list[Change]", diff: str, indent: str) -> None:
-        for item in items:
-            say(f"{indent}{item.what}: {item.old} → {item.new}{'  (regression)' * item.regression}")
-        for line in diff.splitlines():
-            say(indent + line)
+def _figures(kernel: "KernelSummary") -> tuple[str, ...]:
+    """In the order of HEADINGS."""
+    return (
+        f"{kernel.launches:,}",
+        str(len(kernel.variants)),
+        duration(kernel.compile_ms),
+        str(kernel.registers or "unknown"),
+        _spills(kernel),
+        size(kernel.shared_bytes),
+        "unknown" if kernel.occupancy is None else f"{kernel.occupancy:.0%}",
+    )
 
+
+def _spills(kernel: "KernelSummary") -> str:
+    if kernel.spills is None:
+        return "unknown"
+    if kernel.spill_bytes:
+        return size(kernel.spill_bytes)
+    return "yes" if kernel.spills else "no"
+
+
+def show_changes(changes: "list[KernelChange]", ir_diffs: bool) -> None:
+    if not changes:
+        say("No change.")
+        return
     for kernel in changes:
         say(f"{kernel.status}: {kernel.name}")
-        listed(kernel.changes, kernel.source_diff, "  ")
+        _show_indented([*map(_change_line, kernel.changes), *kernel.source_diff.splitlines()], depth=1)
         for variant in kernel.variants:
-            hashes = " → ".join(digest[:8] for digest in (variant.old, variant.new) if digest)
-            say(f"  variant {hashes} {variant.status}")
-            listed(
-                variant.changes,
-                variant.ir_diff if diffs else "TTGIR differs; --ir shows how" * bool(variant.ir_diff),
-                "    ",
-            )
+            _show_variant_change(variant, ir_diffs)
     regressions = sum(len(kernel.regressions) for kernel in changes)
-    say(f"{plural(len(changes), 'kernel')} changed, {plural(regressions, 'regression')}." if changes else "No change.")
+    say(f"{plural(len(changes), 'kernel')} changed, {plural(regressions, 'regression')}.")
+
+
+def _show_variant_change(variant: "VariantChange", ir_diffs: bool) -> None:
+    say(f"  variant {' → '.join(variant.ids)} {variant.status}")
+    lines = list(map(_change_line, variant.changes))
+    if ir_diffs:
+        lines += variant.ir_diff.splitlines()
+    elif variant.ir_diff:
+        lines.append("TTGIR differs; --ir shows how")
+    _show_indented(lines, depth=2)
+
+
+def _change_line(change: "Change") -> str:
+    line = f"{change.what}: {change.old} → {change.new}"
+    return f"{line}  (regression)" if change.regression else line
+
+
+def _show_indented(lines: list[str], depth: int) -> None:
+    for line in lines:
+        say("  " * depth + line)

@@ -10,7 +10,7 @@ from tpreport.analysis.survey import Survey, figures_only
 
 def facts(logs, name):
     run = tpreport.read(logs, kernels=name)
-    return Survey(run, figures_only(str, ())).facts(by_name(run.kernels)[name])
+    return Survey(run, figures_only(())).facts(by_name(run.kernels)[name])
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import Name
 
 import tpreport
-from tpreport.ir.locations import base_name
+from tpreport.file_names import base_name
 from tpreport.ir.stages import Stages
 from tpreport.model import Variant
-from tpreport.model.variants import pack
+from tpreport.model.stages import Stage, in_order
 
 
 def line_of(file, text):
@@ -103,7 +103,9 @@ def test_helpers_three_deep_with_overlapping_line_numbers(target, texts, tmp_pat
 
 
 def parsed(**texts):
-    return Stages(Variant(hash="0" * 8, name="k", packed={stage: pack(text) for stage, text in texts.items()}))
+    return Stages(
+        Variant(hash="0" * 8, name="k", packed=in_order(Stage.of(stage, text) for stage, text in texts.items()))
+    )
 
 
 def test_line_zero_is_unmapped():

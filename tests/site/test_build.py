@@ -31,7 +31,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import tpreport
-from tpreport.site import build as building
+from tpreport.site import writer as building
 
 
 def test_links_resolve_and_names_suit_jekyll(site_of):
@@ -105,7 +105,7 @@ def test_a_fault_leaves_the_earlier_site_and_no_litter(fault, status, words, tmp
     tpreport.build(EXAMPLE_LOGS, tmp_path / "site", kernels="scale")
     before = sorted(tmp_path.rglob("*")), contents(tmp_path)
     code = (
-        "import os, resource, signal; from tpreport import cli; from tpreport.site import build\n"
+        "import os, resource, signal; from tpreport import cli; from tpreport.site import writer as build\n"
         "parent, write = os.getpid(), build.write_kernel\n"
         f"build.write_kernel = lambda site, facts, change: (facts.kernel.name == 'centre' and {fault}, write(site, facts, change))[1]\n"
         "cli.main()"

@@ -9,8 +9,7 @@ from tpreport.analysis import autotune, specialisation
 from tpreport.analysis.code import Code
 from tpreport.analysis.estimates import Estimate, estimate
 from tpreport.analysis.usage import Usage, VariantUse
-from tpreport.ir.locations import Place
-from tpreport.model import Kernel, Tuning, Variant
+from tpreport.model import Kernel, Place, Tuning, Variant
 
 # The errors after which Triton's autotuner tries the next config. Any other ends the program.
 _SURVIVABLE = ("OutOfResources", "CompileTimeAssertionFailure", "PTXASError")
@@ -29,10 +28,17 @@ class VariantFacts(Struct, dict=True):
     def estimate(self) -> Estimate | None:
         return estimate(self.code.costs, self.use.example.call) if self.use.example else None
 
+    @property
+    def has_script(self) -> bool:
+        """Whether a report carries this variant's script."""
+        variant = self.variant
+        has_code = variant.definitions or variant.packed.keys() & {"ttir", "ttgir"}
+        return bool(variant.target and has_code and (self.role != "trial" or variant.error))
+
     @cached_property
     def _lines(self) -> dict[Place, str]:
         return {
-            (source.file, number): text.strip()
+            Place(source.file, number): text.strip()
             for source in self.code.sources
             for number, text in enumerate(source.text.split("\n"), source.line)
         }

@@ -10,11 +10,10 @@ from msgspec import Struct, structs
 
 from tpreport.analysis.accesses import Access, Pattern
 from tpreport.analysis.facts import KernelFacts, VariantFacts
-from tpreport.analysis.hardware import ARCHITECTURES, is_amd
 from tpreport.analysis.specialisation import differing, label
-from tpreport.ir.locations import Place
-from tpreport.ir.stages import title
-from tpreport.model import Parameter, Scalar
+from tpreport.hardware import ARCHITECTURES, is_amd
+from tpreport.model import Parameter, Place, Scalar
+from tpreport.model.stages import stage_title
 from tpreport.model.values import clip
 
 Severity = Literal["error", "warning", "info"]
@@ -69,7 +68,7 @@ def failed(facts: VariantFacts) -> Iterator[Finding]:
     if not error or (error.stage == "load" and shared_limit(facts)):
         return
     where = {"frontend": "in the front end", "load": "while loading"}.get(
-        error.stage, f"while making {title(error.stage)}"
+        error.stage, f"while making {stage_title(error.stage)}"
     )
     cause = _CAUSE.search(error.diagnostics or error.message)
     last = cause[1] if cause else error.message.strip().rpartition("\n")[2]

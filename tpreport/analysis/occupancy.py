@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tpreport.analysis.hardware import ARCHITECTURES, Architecture
+from tpreport.hardware import ARCHITECTURES, Architecture
 
 SCHEDULERS = 4
 

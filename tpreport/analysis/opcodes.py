@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tpreport.ir.locations import Memo
+from tpreport.memo import Memo
 
 
 class Meaning(NamedTuple):

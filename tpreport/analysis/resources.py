@@ -4,8 +4,8 @@ import re
 
 from msgspec import Struct
 
-from tpreport.analysis.hardware import ARCHITECTURES
 from tpreport.analysis.occupancy import SCHEDULERS, Occupancy, occupancy
+from tpreport.hardware import ARCHITECTURES
 from tpreport.ir.stages import Stages
 from tpreport.model import Variant
 

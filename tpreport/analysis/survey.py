@@ -7,19 +7,19 @@ from tpreport.analysis.code import Code, analyse_code
 from tpreport.analysis.facts import KernelFacts, kernel_facts
 from tpreport.analysis.usage import Usage, usage
 from tpreport.ir.stages import EXPLORER_ONLY, Stages
-from tpreport.logs.reader import Progress
 from tpreport.model import Kernel, Run, Variant
+from tpreport.progress import Progress, silent
 
 
-def figures_only(clean: Callable[[str], str], skip: tuple[str, ...] = EXPLORER_ONLY) -> Callable[[Variant], Code]:
+def figures_only(skip: tuple[str, ...] = EXPLORER_ONLY) -> Callable[[Variant], Code]:
     """A study that writes nothing."""
-    return lambda variant: analyse_code(variant, Stages(variant, clean, skip))
+    return lambda variant: analyse_code(variant, Stages(variant, skip))
 
 
 class Survey:
     """Each variant and each launch history is a job of its own, so one large kernel spreads too."""
 
-    def __init__(self, run: Run, study: Callable[[Variant], Code], progress: Progress | None = None) -> None:
+    def __init__(self, run: Run, study: Callable[[Variant], Code], progress: Progress = silent) -> None:
         self.run = run
         self.codes: dict[str, Code] = {}
         self.usages: dict[str, Usage] = {}
@@ -32,8 +32,7 @@ class Survey:
                 self.usages[job.slug] = result
             elif isinstance(job, Variant) and isinstance(result, Code):
                 self.codes[job.hash] = result
-            if progress:
-                progress("Analysing", done, len(jobs))
+            progress("Analysing", done, len(jobs))
 
     def facts(self, kernel: Kernel) -> KernelFacts:
         return kernel_facts(kernel, self.usages[kernel.slug], self.codes)

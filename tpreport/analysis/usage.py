@@ -6,7 +6,7 @@ from itertools import islice
 from msgspec import Struct, field
 
 from tpreport.analysis.launch_diff import LaunchDiff, Window, call_site
-from tpreport.ir.locations import Memo
+from tpreport.memo import Memo
 from tpreport.model import Call, Frame, Kernel, Launch, Tensor
 
 WINDOW = 8192

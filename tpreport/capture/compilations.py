@@ -15,7 +15,7 @@ from tpreport.capture import cubin, failures, inductor
 from tpreport.capture.constants import Constants
 from tpreport.capture.journal import Journal
 from tpreport.capture.stacks import frames
-from tpreport.ir.escapes import files_named
+from tpreport.file_names import files_named
 
 
 class Attempt:

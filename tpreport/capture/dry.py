@@ -11,8 +11,8 @@ from triton.compiler.compiler import make_backend, max_shared_mem
 from triton.runtime import driver
 from triton.runtime.autotuner import Autotuner
 
-from tpreport.analysis.hardware import ARCHITECTURES
 from tpreport.capture.patches import Function, Patches
+from tpreport.hardware import ARCHITECTURES
 
 
 def _launcher(src: Any, metadata: Any) -> Function:

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-FORMAT = 1
+from tpreport.log_format import FORMAT
 
 encode = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=False).encode
 

@@ -3,16 +3,15 @@
 import difflib
 import math
 from collections import Counter
-from typing import Literal
-
-from msgspec import Struct
 
 from tpreport import parallel
+from tpreport.analysis.changes import Change, KernelChange, VariantChange
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.findings import findings
 from tpreport.analysis.specialisation import differing, label
 from tpreport.analysis.survey import Survey
 from tpreport.compare.matching import match_kernels, match_variants, unnumbered
+from tpreport.errors import Malformed
 from tpreport.ir.noise import comparable
 from tpreport.model import Variant
 from tpreport.model.values import clip
@@ -20,36 +19,6 @@ from tpreport.wording import duration
 
 MOST_DIFF_LINES = 200
 MOST_LINE_CHANGES = 12
-Status = Literal["added", "removed", "changed"]
-
-
-class Change(Struct):
-    what: str
-    old: str
-    new: str
-    regression: bool = False
-
-
-class VariantChange(Struct):
-    status: Status
-    old: str | None
-    new: str | None
-    changes: list[Change] = []
-    ir_diff: str = ""
-
-
-class KernelChange(Struct):
-    status: Status
-    name: str
-    slug: str | None  # in the new run
-    changes: list[Change] = []
-    source_diff: str = ""
-    variants: list[VariantChange] = []
-
-    @property
-    def regressions(self) -> list[Change]:
-        every = [*self.changes, *(change for variant in self.variants for change in variant.changes)]
-        return [change for change in every if change.regression]
 
 
 def kernel_pairs(old: Survey, new: Survey) -> list[tuple[KernelFacts | None, KernelFacts | None]]:
@@ -109,7 +78,9 @@ def _variant_change(old: VariantFacts | None, new: VariantFacts | None) -> Varia
     changes = _figures(old, new) + _lines(old, new) + _statistics(old, new)
     ir = (
         _diff(_ir(old.variant), _ir(new.variant))
-        if old.variant.packed.get("ttgir") != new.variant.packed.get("ttgir")
+        if "ttgir" in old.variant.packed
+        and "ttgir" in new.variant.packed
+        and not old.variant.packed["ttgir"].recorded_alike(new.variant.packed["ttgir"])
         else ""
     )
     changed = bool(changes or ir or any(setting.what != "Triton" for setting in settings))
@@ -188,7 +159,7 @@ def _ir(variant: Variant) -> list[tuple[str, str]]:
         return comparable(
             unnumbered(variant.stage("ttgir")).replace(f"@{unnumbered(variant.name)}(", "@kernel(").split("\n"), "mlir"
         )
-    except (KeyError, ValueError):
+    except (KeyError, Malformed):
         return []
 
 

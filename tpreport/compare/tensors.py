@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from tpreport.analysis.changes import Change, KernelChange
 from tpreport.analysis.facts import KernelFacts
 from tpreport.analysis.survey import Survey
-from tpreport.compare.changes import Change, KernelChange, kernel_pairs
+from tpreport.compare.changes import kernel_pairs
 from tpreport.errors import TpreportError
+from tpreport.logs.tensors import load_blob
 from tpreport.model import Run
-from tpreport.tensors import load_blob
 
 
 def compare_tensors(old: Survey, new: Survey, changes: list[KernelChange], atol: float, rtol: float) -> int:

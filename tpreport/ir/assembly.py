@@ -3,9 +3,11 @@
 import re
 from collections.abc import Callable
 
-from tpreport.ir.escapes import unescape
+from tpreport.file_names import base_name, unescape
 from tpreport.ir.llvm import join
-from tpreport.ir.locations import Chain, Listing, Locations, Memo, base_name
+from tpreport.ir.locations import Chain, Listing, Locations
+from tpreport.memo import Memo
+from tpreport.model import Place
 
 _FILE = re.compile(r'\.file\s+(\d+)\s+"([^"]*)"(?: "([^"]*)")?')
 _LOC = re.compile(r"\s*\.loc\s+(\d+) (\d+) (\d+)")
@@ -35,7 +37,7 @@ def parse_amdgcn(text: str, table: Locations) -> Listing:
 
 def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
     """A PTX marker leads to the whole call chain, so it counts before the Python marker that comes with it."""
-    place, stacked = ("", 0), False
+    place, stacked = Place("", 0), False
 
     def locate(line: str) -> int | None:
         nonlocal place, stacked
@@ -45,7 +47,7 @@ def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
         number = int(marker[2])
         if marker[1] != ".nv_debug_ptx_txt":
             if not stacked:  # the frames of an inlined call follow, outermost last
-                place = unescape(marker[1]), number
+                place = Place(unescape(marker[1]), number)
             stacked = "inlined at" in line
         elif ptx and 0 < number <= len(ptx.opcodes) and ptx.opcodes[number - 1]:
             return ptx.locations[number - 1]
@@ -85,10 +87,10 @@ def _directives(text: str, table: Locations) -> Callable[[str], int | None]:
             return 0
         callers: Chain | None = None
         if "@[" in line:
-            callers = tuple((by_name.get(name, name), int(number)) for name, number in _CALLER.findall(line))
+            callers = tuple(Place(by_name.get(name, name), int(number)) for name, number in _CALLER.findall(line))
         elif inlined := _INLINED_AT.search(line):
-            callers = latest.get(inlined.groups()) or ((files.get(inlined[1], ""), int(inlined[2])),)
-        location = table.complete((files[match[1]], int(match[2])), callers)
+            callers = latest.get(inlined.groups()) or (Place(files.get(inlined[1], ""), int(inlined[2])),)
+        location = table.complete(Place(files[match[1]], int(match[2])), callers)
         latest[match.groups()] = table.chains[location]
         return location
 

@@ -3,8 +3,10 @@
 import posixpath
 import re
 
-from tpreport.ir.escapes import unescape
-from tpreport.ir.locations import DEEPEST_CHAIN, Chain, Listing, Locations, Memo
+from tpreport.file_names import unescape
+from tpreport.ir.locations import DEEPEST_CHAIN, Chain, Listing, Locations
+from tpreport.memo import Memo
+from tpreport.model import Place
 
 _NODE = re.compile(r"\n!(\d+) = (?:distinct )?!DI([^\n]*)")
 _LOCATION = re.compile(r"line: (\d+)(?:.*?scope: !(\d+)(?:, inlinedAt: !(\d+))?)?")
@@ -31,7 +33,7 @@ def parse(text: str, table: Locations) -> Listing:
         if not match or not int(match[1]):
             return ()
         file = files[match[2] if body.startswith("Location") else node]
-        return ((file, int(match[1])), *(chains[match[3]] if match[3] else ()))[:DEEPEST_CHAIN] if file else ()
+        return (Place(file, int(match[1])), *(chains[match[3]] if match[3] else ()))[:DEEPEST_CHAIN] if file else ()
 
     files: Memo[str, str] = Memo(find_file)
     chains: Memo[str, Chain] = Memo(find_chain)

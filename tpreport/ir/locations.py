@@ -1,27 +1,12 @@
 """One table of source locations per variant. Every line of every stage holds an index into it."""
 
-from collections.abc import Callable
-from typing import Generic, TypeVar
-
 from msgspec import Struct
 
-Place = tuple[str, int]  # file and line
+from tpreport.file_names import base_name
+from tpreport.model import Place
+
 Chain = tuple[Place, ...]  # innermost first, then each call site
 DEEPEST_CHAIN = 64
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-class Memo(dict[K, V], Generic[K, V]):
-    """Computes each value once. On a million lines this is several times faster than a cached function."""
-
-    def __init__(self, compute: Callable[[K], V]) -> None:
-        self.compute = compute
-
-    def __missing__(self, key: K) -> V:
-        self[key] = value = self.compute(key)
-        return value
 
 
 class Locations:
@@ -47,10 +32,6 @@ class Locations:
         wanted = [(base_name(file), line) for file, line in callers]
         matches = (chain for chain in known if [(base_name(file), line) for file, line in chain[1:]] == wanted)
         return self.add(next(matches, (place, *callers)))
-
-
-def base_name(file: str) -> str:
-    return file.rpartition("/")[2]
 
 
 class Listing(Struct):

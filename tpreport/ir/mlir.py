@@ -5,8 +5,10 @@ import re
 
 from msgspec import Struct
 
-from tpreport.ir.escapes import unescape
-from tpreport.ir.locations import DEEPEST_CHAIN, Chain, Listing, Locations, Memo
+from tpreport.file_names import unescape
+from tpreport.ir.locations import DEEPEST_CHAIN, Chain, Listing, Locations
+from tpreport.memo import Memo
+from tpreport.model import Place
 
 _OP = re.compile(r'( *)(?:(%[^=]*?) = )?"?([a-z_]+\.[\w.]+)')
 _LOCATION_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"(?::(\d+))?|(#loc\d*)|(fused)')
@@ -85,7 +87,7 @@ def _chain(location: str, chains: Memo[str, Chain]) -> Chain:
         if alias:
             chain += chains[alias]
         elif line.strip("0"):
-            chain += ((unescape(file), int(line)),)
+            chain += (Place(unescape(file), int(line)),)
         if fused and chain:
             break
     return chain[:DEEPEST_CHAIN]

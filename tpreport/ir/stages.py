@@ -1,56 +1,36 @@
 """A variant's stages, parsed against one location table."""
 
-from collections.abc import Callable
-
-from tpreport.errors import MALFORMED
+from tpreport.errors import MALFORMED, Malformed
+from tpreport.file_names import base_name
 from tpreport.ir import assembly, llvm, mlir
-from tpreport.ir.locations import Listing, Locations, base_name
+from tpreport.ir.locations import Listing, Locations
 from tpreport.model import Source, Variant
 
-# Title and lexer of each stage, in the order of compilation. Any other stage is plain text.
-KNOWN = {
-    "source": ("Front-end IR", "mlir"),
-    "ttir": ("TTIR", "mlir"),
-    "glir": ("Gluon IR", "mlir"),
-    "ttgir": ("TTGIR", "mlir"),
-    "llir": ("LLVM IR", "llir"),
-    "ptx": ("PTX", "ptx"),
-    "sass": ("SASS", "sass"),
-    "amdgcn": ("AMDGCN", "amdgcn"),
-}
 EXPLORER_ONLY = ("source", "ttir", "llir")  # no finding or comparison needs these
 
 
-def title(stage: str) -> str:
-    return KNOWN[stage][0] if stage in KNOWN else stage
-
-
-def ordered(variant: Variant) -> list[str]:
-    return [*(name for name in KNOWN if name in variant.packed), *sorted(variant.packed.keys() - KNOWN.keys())]
-
-
 class Stages:
-    def __init__(self, variant: Variant, clean: Callable[[str], str] = str, skip: tuple[str, ...] = ()) -> None:
+    def __init__(self, variant: Variant, skip: tuple[str, ...] = ()) -> None:
         self.table = Locations()
         self.listings: dict[str, Listing] = {}
         self.ops: dict[str, list[mlir.Op]] = {}
         self.problems: list[str] = []
-        for name in ordered(variant):
+        for name, stage in variant.packed.items():
             if name in skip:
                 continue
             try:
-                text = clean(variant.stage(name)).removesuffix("\n")
-            except ValueError as error:
+                text = stage.text().removesuffix("\n")
+            except Malformed as error:
                 self.problems.append(f"Not shown: {error}.")
                 continue
             try:
-                self.listings[name] = self._parse(name, text)
+                self.listings[name] = self._parse(name, stage.language, text)
             except MALFORMED:
-                self.problems.append(f"{title(name)} could not be parsed, so it is shown without source lines.")
+                self.problems.append(f"{stage.title} could not be parsed, so it is shown without source lines.")
                 self.listings[name] = _plain(text)
 
-    def _parse(self, name: str, text: str) -> Listing:
-        match KNOWN.get(name, ("", ""))[1]:
+    def _parse(self, name: str, language: str, text: str) -> Listing:
+        match language:
             case "mlir":
                 listing, self.ops[name] = mlir.parse(text, self.table)
                 return listing

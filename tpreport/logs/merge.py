@@ -9,6 +9,7 @@ from msgspec import structs
 
 from tpreport.logs.harvest import MOST_PROBLEMS, Exit, Harvest
 from tpreport.model import Call, Ending, Kernel, PackedBatch, Process, Run, Tuning, Variant
+from tpreport.model.stages import Stage, in_order
 
 _DEVICE_FAULT = re.compile(r"\b(CUDA|HIP)\b.{0,12}error|Error \[(CUDA|HIP)\]", re.IGNORECASE)
 
@@ -61,7 +62,7 @@ class Merger:
         order = defaultdict(int, {process.id: index for index, process in enumerate(processes)})
         kernels = _Kernels()
         for variant in sorted(self.variants.values(), key=lambda v: min(order[id] for id in self.recorded_by[v.hash])):
-            variant.packed = variant.packed or self.stages.get(variant.hash, {})
+            variant.packed = variant.packed or in_order(Stage(*pair) for pair in self.stages[variant.hash].items())
             if not variant.ranks:
                 variant.ranks = {rank for id in self.recorded_by[variant.hash] if (rank := self._rank(id)) is not None}
             kernels.add(variant)

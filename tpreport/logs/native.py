@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, convert, json
 
-from tpreport.capture.log import FORMAT
 from tpreport.errors import TpreportError
+from tpreport.log_format import FORMAT
 from tpreport.logs import compiled
 from tpreport.logs.harvest import DEEPEST_VALUE, Batcher, Exit, Harvest, make_stack
 from tpreport.model import (

@@ -1,8 +1,7 @@
 """Reads logs into the model."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from isal import isal_zlib
@@ -15,36 +14,26 @@ from tpreport.logs.harvest import Harvest
 from tpreport.logs.merge import Merger
 from tpreport.logs.scan import scan
 from tpreport.model import Blob, Problem, Run
-
-StrPath = str | os.PathLike[str]
-Logs = StrPath | Iterable[StrPath]
-Progress = Callable[[str, int, int | None], None]  # step, done, total
+from tpreport.progress import Progress, silent
 
 
-def read(logs: Logs, *, kernels: str | Iterable[str] = (), progress: Progress | None = None) -> Run:
-    """Read tpreport or tritonparse logs from files, folders or archives.
-
-    `kernels` keeps only the kernels whose names match one of these globs. Records that cannot be read are
-    counted in `Run.skipped_records`. Raises TpreportError if nothing usable is found.
-    """
-    paths = [Path(path) for path in ([logs] if isinstance(logs, str | os.PathLike) else logs)]
+def read_logs(paths: Sequence[Path], globs: Sequence[str] = (), progress: Progress = silent) -> Run:
+    """The kernels that match a glob, or all. Raises TpreportError if there is none."""
     merger = Merger()
     for harvests in parallel.stream(_scan_all, _parcels(_pieces(paths, merger.run.blobs))):
         for place, harvest in harvests:
             merger.add(place, harvest)
-        if progress:
-            progress("Reading", merger.blocks, None)
+        progress("Reading", merger.blocks, None)
     run = merger.finish()
     if not run.kernels:
         raise TpreportError(_nothing_found(paths, run))
-    globs = [kernels] if isinstance(kernels, str) else list(kernels)
     run.narrow(globs)
     if not run.kernels:
         raise TpreportError(f"No kernel matches {', '.join(globs)}; `tpreport info` lists them.")
     return run
 
 
-def _pieces(paths: list[Path], blobs: dict[str, Blob]) -> Iterator[Block | Problem]:
+def _pieces(paths: Sequence[Path], blobs: dict[str, Blob]) -> Iterator[Block | Problem]:
     """The blocks of all logs. A copy of a log, such as an archive beside its contents, is read once."""
     seen = set()
     for candidate in files.find(paths, blobs):
@@ -79,7 +68,7 @@ def _scan_all(parcel: list[Block | Problem]) -> list[tuple[str, Harvest]]:
     ]
 
 
-def _nothing_found(paths: list[Path], run: Run) -> str:
+def _nothing_found(paths: Sequence[Path], run: Run) -> str:
     where = ", ".join(map(str, paths))
     if run.notes:
         return f"No kernel was recorded in {where}: {run.notes[0]}"

@@ -9,13 +9,13 @@ from typing import Any
 
 from msgspec import Raw, Struct, json
 
-from tpreport.ir.escapes import files_named
+from tpreport.file_names import files_named
 from tpreport.logs import compiled
 from tpreport.logs.harvest import Batcher, Harvest, Stack, make_stack
 from tpreport.logs.tritonparse_values import Arguments, plain
 from tpreport.model import Call, Definition, Parameter, Process, TensorData, Trial, Tuning, Variant
 from tpreport.model.launches import Row
-from tpreport.model.variants import pack
+from tpreport.model.stages import Stage, in_order
 from tpreport.python_source import parse_definition
 
 _LARGEST_CACHED = 1 << 16  # bytes of one launch
@@ -162,7 +162,7 @@ class TritonparseReader:
             environment=compiled.compiler_environment(metadata.get("env") or {}),
             parameters=_parameters(names, metadata, mlir),
             definitions=(definition,) if definition else (),
-            packed={name: pack(text) for name, text in stages.items()},
+            packed=in_order(Stage.of(name, text) for name, text in stages.items()),
             files=files_named(mlir),
             times=compiled.stage_times(metadata.get("times") or payload.times),
             compilations=int(not cache_hit),

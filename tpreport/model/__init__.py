@@ -2,11 +2,38 @@
 
 from tpreport.model.launches import Batch, Call, Launch, Launches, PackedBatch, TensorData
 from tpreport.model.run import Blob, Ending, Frame, Kernel, Problem, Process, Run, Trial, Tuning
+from tpreport.model.stages import Stage
 from tpreport.model.values import Function, Group, Opaque, Scalar, Symbol, Tensor, Value
-from tpreport.model.variants import Definition, Failure, Parameter, Source, Variant
+from tpreport.model.variants import Definition, Failure, Parameter, Place, Source, Variant
 
 __all__ = [
-    "Batch", "Blob", "Call", "Definition", "Ending", "Failure", "Frame", "Function", "Group", "Kernel", "Launch",
-    "Launches", "Opaque", "PackedBatch", "Parameter", "Problem", "Process", "Run", "Scalar", "Source", "Symbol",
-    "Tensor", "TensorData", "Trial", "Tuning", "Value", "Variant",
-]  # fmt: skip
+    "Batch",
+    "Blob",
+    "Call",
+    "Definition",
+    "Ending",
+    "Failure",
+    "Frame",
+    "Function",
+    "Group",
+    "Kernel",
+    "Launch",
+    "Launches",
+    "Opaque",
+    "PackedBatch",
+    "Parameter",
+    "Place",
+    "Problem",
+    "Process",
+    "Run",
+    "Scalar",
+    "Source",
+    "Stage",
+    "Symbol",
+    "Tensor",
+    "TensorData",
+    "Trial",
+    "Tuning",
+    "Value",
+    "Variant",
+]

@@ -70,6 +70,10 @@ class Kernel(Struct):
     tunings: list[Tuning] = []
     endings: list[Ending] = []
 
+    def script_name(self, variant: Variant) -> str:
+        stem = self.slug.rpartition("-")[0]
+        return f"{stem}-{variant.id}.py"
+
 
 class Problem(Struct, frozen=True):
     file: str
@@ -101,6 +105,7 @@ class Run(Struct):
     problems: list[Problem] = []  # the first of the skipped records
     skipped_records: int = 0
     unknown_types: set[str] = set()  # of records that were passed over
+    scrubbed: bool = False  # user names, host names and private folders are gone
     extra_sources: dict[str, str] = {}  # whole files that the user supplied, by the name that the IR knows
 
     @property

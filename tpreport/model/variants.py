@@ -1,14 +1,19 @@
 """One compilation of a kernel."""
 
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from isal import isal_zlib
 from msgspec import Struct, field
 
+from tpreport.model.stages import Stage
 from tpreport.model.values import Value
 
-LARGEST_STAGE = 128 << 20
+
+class Place(NamedTuple):
+    """A line of Python."""
+
+    file: str
+    line: int
 
 
 class Source(Struct, frozen=True):
@@ -63,7 +68,7 @@ class Failure(Struct, frozen=True):
     message: str
     traceback: str = ""
     diagnostics: str = ""  # what the compiler printed
-    source_line: tuple[str, int] | None = None
+    source_line: Place | None = None
 
 
 class Variant(Struct, kw_only=True):
@@ -75,7 +80,7 @@ class Variant(Struct, kw_only=True):
     environment: dict[str, str] = {}
     parameters: tuple[Parameter, ...] = ()
     definitions: tuple[Definition, ...] = ()  # the kernel first
-    packed: dict[str, bytes] = {}  # zlib text by stage; see `stage`
+    packed: dict[str, Stage] = {}  # the stages by name, in the order of compilation
     files: tuple[str, ...] = ()  # the Python files that the IR names
     times: dict[str, float] = {}  # milliseconds by stage, of a compilation that missed the cache
     compilations: int = 0
@@ -90,15 +95,8 @@ class Variant(Struct, kw_only=True):
     ranks: set[int] = field(default_factory=set)
 
     def stage(self, name: str) -> str:
-        """The text of one IR stage."""
-        inflater = isal_zlib.decompressobj()
-        try:
-            data = inflater.decompress(self.packed[name], LARGEST_STAGE)
-        except isal_zlib.error as error:  # type: ignore[misc]  # its stub calls the class an instance
-            raise ValueError(f"the {name} stage is corrupt") from error
-        if not inflater.eof:
-            raise ValueError(f"the {name} stage is cut off or over the limit of {LARGEST_STAGE >> 20} MiB")
-        return data.decode(errors="replace")
+        """The text of one IR stage. Raises Malformed if the log's copy is damaged."""
+        return self.packed[name].text()
 
     def number(self, key: str) -> int | None:
         """A whole number from the compiler's metadata."""
@@ -114,5 +112,6 @@ class Variant(Struct, kw_only=True):
         return [parameter for _, parameter in by_path(self.parameters) if parameter.type != "tuple"]
 
 
-def pack(text: str) -> bytes:
-    return isal_zlib.compress(text.encode(errors="replace"), 1)
+def short_id(digest: str) -> str:
+    """What a variant is called unless another hash starts alike. Where the variant is at hand, use its `id`."""
+    return digest[:8]

@@ -1,7 +1,7 @@
 """Makes the reproducer of one variant and launch."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct, structs
@@ -9,9 +9,9 @@ from msgspec import Struct, structs
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings import shared_limit
 from tpreport.analysis.specialisation import options
-from tpreport.errors import MALFORMED
+from tpreport.errors import MALFORMED, Malformed
 from tpreport.ir.stages import Stages
-from tpreport.model import Group, Kernel, Launch, Opaque, Parameter, Run, Scalar, Value, Variant
+from tpreport.model import Group, Launch, Opaque, Parameter, Run, Scalar, Value, Variant
 from tpreport.model.values import clip
 from tpreport.model.variants import by_path
 from tpreport.reproducer.arguments import ArgumentWriter
@@ -19,7 +19,7 @@ from tpreport.reproducer.fingerprint import fingerprint
 from tpreport.reproducer.namespace import Incomplete, Namespace, literal
 from tpreport.reproducer.support import support
 
-NO_SCRIPT = (Incomplete, *MALFORMED)
+NO_SCRIPT = (Incomplete, Malformed, *MALFORMED)
 # Options that say nothing at these values, in every Triton version.
 _IDLE: tuple[object, ...] = (None, "", [])
 
@@ -44,25 +44,12 @@ class Script(Struct):
     blobs: list[str]
 
 
-def file_name(kernel: Kernel, variant: Variant) -> str:
-    return f"{kernel.slug.rpartition('-')[0]}-{variant.id}.py"
-
-
-def has_script(facts: VariantFacts) -> bool:
-    """Whether a report carries this variant's script."""
-    variant = facts.variant
-    has_code = variant.definitions or variant.packed.keys() & {"ttir", "ttgir"}
-    return bool(variant.target and has_code and (facts.role != "trial" or variant.error))
-
-
 def code_fingerprint(stages: Stages) -> str | None:
     texts = {name: stages.text(name) for name in ("ptx", "amdgcn") if name in stages.listings}
     return fingerprint(texts | {"ttgir": stages.text("ttgir")}) if texts else None
 
 
-def compose(
-    run: Run, facts: VariantFacts, launch: Launch | None, blobs: Mapping[str, str], clean: Callable[[str], str]
-) -> Script:
+def compose(run: Run, facts: VariantFacts, launch: Launch | None, blobs: Mapping[str, str]) -> Script:
     """From Python where the log holds all of it, else from the recorded IR. Raises Incomplete if neither will do."""
     variant = facts.variant
     notes = []
@@ -70,7 +57,7 @@ def compose(
         writer, code, source, written = _from_python(variant, launch, blobs)
         signature = repr({name: kind for name, (kind, _) in written.items()})
     except Incomplete as reason:
-        writer, code, source, written = _from_ir(variant, launch, blobs, clean, reason)
+        writer, code, source, written = _from_ir(variant, launch, blobs, reason)
         notes.append(f"This compiles the recorded IR, not Python: {reason}.")
         signature = None
     unsafe = facts.code.casts_addresses and writer.launchable
@@ -136,9 +123,7 @@ def _parts(value: Value) -> list[Value]:
     return [part for item in value.items for part in _parts(item)] if isinstance(value, Group) else [value]
 
 
-def _from_ir(
-    variant: Variant, launch: Launch | None, blobs: Mapping[str, str], clean: Callable[[str], str], reason: Incomplete
-) -> Draft:
+def _from_ir(variant: Variant, launch: Launch | None, blobs: Mapping[str, str], reason: Incomplete) -> Draft:
     stage = next((name for name in ("ttir", "ttgir") if name in variant.packed), None)
     if stage is None:
         raise reason
@@ -153,7 +138,7 @@ def _from_ir(
         for leaf, value in _pairs(parameter, writer.recorded.get(parameter.name)):
             if leaf.value is None and "?" not in leaf.type:
                 written[leaf.name] = writer.write(leaf, value)
-    text = clean(variant.stage(stage))
+    text = variant.stage(stage)
     plain = text.replace("\n", "").isprintable() and '"""' not in text and not text.endswith(('"', "\\"))
     return writer, f'IR = r"""{text}"""' if plain else f"IR = {text!r}", f"from_ir({stage!r}, IR)", written
 

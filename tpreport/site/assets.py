@@ -3,7 +3,6 @@
 import json
 import re
 from functools import cache
-from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from markupsafe import Markup
 
 from tpreport.ir.noise import NOISE, NUMBERING
 from tpreport.ir.tokens import RULES
+from tpreport.templating import TEMPLATES
 
 _STYLES = ("layout.css", "tables.css", "explorer.css", "charts.css")
 _SCRIPTS = (
@@ -35,7 +35,7 @@ def _material() -> Path:
 
 
 def _static(names: tuple[str, ...]) -> str:
-    return "\n".join((files("tpreport.templates") / "static" / name).read_text(encoding="utf-8") for name in names)
+    return "\n".join((TEMPLATES / "static" / name).read_text(encoding="utf-8") for name in names)
 
 
 def stylesheet() -> str:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tpreport.analysis.estimates import estimate
 from tpreport.analysis.facts import KernelFacts, VariantFacts
-from tpreport.analysis.hardware import ARCHITECTURES, peaks
 from tpreport.analysis.occupancy import occupancy
 from tpreport.analysis.usage import Usage
+from tpreport.hardware import ARCHITECTURES, peaks
 from tpreport.wording import duration, plural
 
 WIDTH, HEIGHT = 300, 100

@@ -5,21 +5,21 @@ from typing import Any
 
 from msgspec import Struct
 
+from tpreport.analysis.changes import KernelChange
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.findings import Finding, findings
-from tpreport.analysis.hardware import is_amd
 from tpreport.analysis.launch_diff import MOST_RANGES, call_site
 from tpreport.analysis.specialisation import label
-from tpreport.compare.changes import KernelChange
+from tpreport.analysis.summary import Environment, KernelSummary, kernel_summary
+from tpreport.hardware import is_amd
 from tpreport.model import Run
-from tpreport.rendering import environment
-from tpreport.reproducer.script import NO_SCRIPT, Script, compose, file_name, has_script
+from tpreport.reproducer.rendering import render
+from tpreport.reproducer.script import NO_SCRIPT, Script, compose
 from tpreport.site import assets, charts, tables
 from tpreport.site.archive import write_zip
 from tpreport.site.blobs import SiteBlobs
-from tpreport.site.privacy import Scrubber
+from tpreport.site.rendering import environment
 from tpreport.site.stage_data import data_path, data_script, deflated
-from tpreport.site.summary import Environment, KernelSummary, kernel_summary
 
 MOST_STACKS = 8
 
@@ -32,7 +32,6 @@ class Site(Struct):
     run: Run
     environment: Environment
     blobs: SiteBlobs
-    scrubber: Scrubber
 
     def write(self, name: str, content: str | bytes) -> None:
         path = self.folder / name
@@ -103,18 +102,19 @@ def _write_reproducers(site: Site, kernel: KernelFacts, found: list[Finding]) ->
     """Those of variants with errors first, then the most launched."""
     failed = {finding.variant for finding in found if finding.severity == "error"}
     chosen = sorted(
-        filter(has_script, kernel.variants), key=lambda one: (one.variant.hash not in failed, -one.use.real)
+        (one for one in kernel.variants if one.has_script),
+        key=lambda one: (one.variant.hash not in failed, -one.use.real),
     )
     written = []
     for facts in chosen:
         try:
-            script = compose(site.run, facts, facts.use.example, site.blobs.states, site.scrubber.stage)
+            script = compose(site.run, facts, facts.use.example, site.blobs.states)
         except NO_SCRIPT as reason:
             written.append(Reproducer(facts, problem=str(reason)))
             continue
         path, text = (
-            f"reproducers/{file_name(kernel.kernel, facts.variant)}",
-            site.render("reproducer.py.jinja", script=script),
+            f"reproducers/{kernel.kernel.script_name(facts.variant)}",
+            render(script),
         )
         site.write(path, text)
         written.append(Reproducer(facts, path, script, text))

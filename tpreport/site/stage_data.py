@@ -7,7 +7,7 @@ from base64 import b64encode
 from isal import isal_zlib
 from msgspec import json
 
-from tpreport.ir.stages import KNOWN, Stages, title
+from tpreport.ir.stages import Stages
 from tpreport.model import Source, Variant
 
 
@@ -32,8 +32,8 @@ def stage_data(variant: Variant, stages: Stages) -> bytes:
         "stages": [
             {
                 "name": name,
-                "title": title(name),
-                "language": KNOWN[name][1] if name in KNOWN else "text",
+                "title": variant.packed[name].title,
+                "language": variant.packed[name].language,
                 "text": deflated(listing.text.encode()),
                 "locations": deflated(array("I", listing.locations).tobytes()),
             }

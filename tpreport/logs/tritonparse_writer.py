@@ -2,16 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from msgspec import Raw, json
 
-from tpreport.errors import MALFORMED, TpreportError
-from tpreport.ir.locations import Memo
-from tpreport.logs.blobs import copy_blob
+from tpreport.memo import Memo
 from tpreport.model import Group, Kernel, Launch, Process, Run, Scalar, Tensor, TensorData, Value, Variant
 from tpreport.model.values import show
 from tpreport.model.variants import by_path
@@ -19,33 +16,7 @@ from tpreport.model.variants import by_path
 _STORAGE_STEP = 1 << 40  # addresses are not kept, so each storage of a launch gets a made-up one this far from the next
 
 
-def export(run: Run, output: Path) -> int:
-    """One file per rank, and the blobs. Returns the number of records. Failed compilations have no form there."""
-    if output.exists() and any(output.iterdir()):
-        raise TpreportError(f"{output} is not empty, and logs are never overwritten. Choose another -o.")
-    output.mkdir(parents=True, exist_ok=True)
-    count, writer = 0, _Writer(run, output.absolute())
-    with ExitStack() as stack:
-        files: Memo[int | None, IO[bytes]] = Memo(
-            lambda rank: stack.enter_context(open(output / _file_name(rank), "wb"))
-        )
-        for kernel in run.kernels:
-            try:
-                for rank, record in writer.records(kernel):
-                    files[rank].write(json.encode(record) + b"\n")
-                    count += 1
-            except MALFORMED as error:
-                raise TpreportError(f"{kernel.name} cannot be exported: {error}.") from error
-    for digest, blob in run.blobs.items():
-        copy_blob(blob, _blob_path(output, digest, blob.suffix))
-    return count
-
-
-def _file_name(rank: int | None) -> str:
-    return f"dedicated_log_triton_trace_tpreport_{'' if rank is None else f'rank_{rank}_'}.ndjson"
-
-
-def _blob_path(output: Path, digest: str, suffix: str) -> Path:
+def blob_path(output: Path, digest: str, suffix: str) -> Path:
     return output / "saved_tensors" / digest[:2] / f"{digest}{suffix}"
 
 
@@ -53,7 +24,7 @@ def _timestamp(seconds: float | None) -> str | None:
     return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
 
 
-class _Writer:
+class TritonparseWriter:
     def __init__(self, run: Run, output: Path) -> None:
         self.run, self.output = run, output
         self.pids = {process.id: process.pid for process in run.processes}
@@ -157,7 +128,7 @@ class _Writer:
         if data.blob in self.run.blobs:
             entry |= {
                 "tensor_hash": data.blob,
-                "blob_path": str(_blob_path(self.output, data.blob, self.run.blobs[data.blob].suffix)),
+                "blob_path": str(blob_path(self.output, data.blob, self.run.blobs[data.blob].suffix)),
             }
         return entry
 

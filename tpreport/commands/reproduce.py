@@ -9,13 +9,12 @@ from tpreport.errors import TpreportError
 from tpreport.ir.stages import Stages
 from tpreport.logs.blobs import copy_blob, state
 from tpreport.model import Kernel, Launch, Run, Variant
-from tpreport.rendering import environment
-from tpreport.reproducer.script import NO_SCRIPT, Script, code_fingerprint, compose, file_name
-from tpreport.site.privacy import Scrubber
+from tpreport.reproducer.rendering import render, render_with
+from tpreport.reproducer.script import NO_SCRIPT, Script, code_fingerprint, compose
 
 
 def reproduce(
-    run: Run, output: Path, launch: int | None, variant: str | None, template: Path | None, scrubber: Scrubber
+    run: Run, output: Path, launch: int | None, variant: str | None, template: Path | None
 ) -> tuple[Path, Script]:
     kernel = _one_kernel(run, variant)
     chosen, example = (
@@ -23,18 +22,18 @@ def reproduce(
         if launch is not None
         else _by_variant(kernel, usage(kernel, run.stacks), variant)
     )
-    stages = Stages(chosen, scrubber.stage, skip=("source", "llir", "sass"))
+    stages = Stages(chosen, skip=("source", "llir", "sass"))
     code = analyse_code(chosen, stages)
     code.fingerprint = code_fingerprint(stages)
     facts = kernel_facts(Kernel(kernel.name, kernel.slug, [chosen]), Usage(), {chosen.hash: code}).variants[0]
     digests = {data.blob for data in ((example and example.data) or {}).values() if data.blob}
     try:
-        script = compose(run, facts, example, {digest: state(run, digest) for digest in digests}, scrubber.stage)
+        script = compose(run, facts, example, {digest: state(run, digest) for digest in digests})
     except NO_SCRIPT as reason:
         raise TpreportError(f"No script can be made for {kernel.name}: {reason}.") from reason
-    text = _render(script, template)
+    text = render_with(script, template) if template else render(script)
     output.mkdir(parents=True, exist_ok=True)
-    path = output / file_name(kernel, chosen).replace(".py", ".py" if launch is None else f"-launch{launch}.py")
+    path = output / kernel.script_name(chosen).replace(".py", ".py" if launch is None else f"-launch{launch}.py")
     if path.exists() and path.read_bytes() != text.encode():
         raise TpreportError(f"{path} exists and differs; it may hold your edits. Move it, or choose another folder.")
     path.write_bytes(text.encode())
@@ -43,16 +42,6 @@ def reproduce(
         if not target.exists():
             copy_blob(run.blobs[digest], target)
     return path, script
-
-
-def _render(script: Script, template: Path | None) -> str:
-    if template is None:
-        return environment().get_template("reproducer.py.jinja").render(script=script)
-    try:
-        source = template.read_text(encoding="utf-8")
-        return environment().overlay(autoescape=False).from_string(source).render(script=script)
-    except Exception as error:  # the template is the user's own code
-        raise TpreportError(f"{template}: {error}.") from error
 
 
 def _one_kernel(run: Run, variant: str | None) -> Kernel:

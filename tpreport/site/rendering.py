@@ -2,30 +2,22 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from urllib.parse import quote
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+from jinja2 import Environment
 from markupsafe import Markup, escape
 
-from tpreport.ir.locations import Place, base_name
-from tpreport.ir.stages import title
+from tpreport.file_names import base_name
+from tpreport.model import Place
+from tpreport.model.stages import stage_title
 from tpreport.model.values import clip, show
+from tpreport.templating import TEMPLATES, new_environment
 from tpreport.wording import duration, plural, size
 
 
 @cache
 def environment() -> Environment:
-    jinja = Environment(
-        loader=PackageLoader("tpreport.templates", ""),
-        autoescape=select_autoescape(["html"]),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-        optimized=False,  # folding constants takes longer than it saves in one build
-    )
+    jinja = new_environment()
     filters = (
         base_name,
         clip,
@@ -42,7 +34,7 @@ def environment() -> Environment:
         size,
         verbatim,
     )
-    jinja.filters |= {function.__name__: function for function in filters} | {"stage_title": title}
+    jinja.filters |= {function.__name__: function for function in filters} | {"stage_title": stage_title}
     return jinja
 
 
@@ -87,7 +79,7 @@ def _highlight(code: str, language: str, attributes: str) -> str:
 
 @cache
 def explanation(rule: str) -> Markup:
-    return markdown((files("tpreport.templates") / "findings" / f"{rule}.md").read_text(encoding="utf-8"))
+    return markdown((TEMPLATES / "findings" / f"{rule}.md").read_text(encoding="utf-8"))
 
 
 def verbatim(text: object) -> str:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from tpreport import parallel
 from tpreport.capture import cubin
-from tpreport.errors import TpreportError
+from tpreport.errors import Malformed, TpreportError
 from tpreport.model import Run, Variant
-from tpreport.model.variants import pack
+from tpreport.model.stages import Stage, in_order
 
 
-def assemble(run: Run) -> None:
+def add_machine_code(run: Run) -> None:
     if not find_spec("triton"):
         raise TpreportError("--assemble needs Triton's ptxas and nvdisasm: pip install triton.")
     import triton
@@ -35,8 +35,8 @@ def _assemble(variant: Variant) -> str | None:
         if variant.registers is None:
             variant.registers, variant.local_bytes = cubin.usage(binary)
         if "sass" not in variant.packed:
-            variant.packed["sass"] = pack(cubin.disassemble(binary))
-    except (subprocess.SubprocessError, OSError, ValueError, RuntimeError) as error:
+            variant.packed = in_order([*variant.packed.values(), Stage.of("sass", cubin.disassemble(binary))])
+    except (subprocess.SubprocessError, OSError, Malformed, RuntimeError) as error:
         reason = (getattr(error, "stderr", None) or str(error)).strip().partition("\n")[0]
         return f"{variant.name} {variant.id} could not be assembled: {reason}"
     return None
@@ -49,7 +49,7 @@ def _ptxas(variant: Variant) -> bytes:
     ptx = variant.stage("ptx")
     target = re.search(r"^\.target (sm_(\d+)[af]?)", ptx, re.MULTILINE)
     if not target:
-        raise ValueError("the PTX names no target")
+        raise Malformed("the PTX names no target")
     tool = compiler.get_ptxas(*[int(target[2])][: compiler.get_ptxas.__code__.co_argcount])
     # Inductor brings a newer ptxas, and writes its version into PTX that uses nothing new.
     newest = compiler.ptx_get_version(tool.version)

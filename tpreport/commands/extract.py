@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from tpreport.errors import TpreportError
+from tpreport.errors import Malformed, TpreportError
 from tpreport.model import Run
 
 
@@ -14,7 +14,7 @@ def extract(run: Run, output: Path) -> int:
         for variant in kernel.variants:
             try:
                 texts = {re.sub(r"\W", "_", stage)[:40]: variant.stage(stage) for stage in variant.packed}
-            except ValueError as error:
+            except Malformed as error:
                 raise TpreportError(f"{kernel.name} {variant.id}: {error}.") from error
             if variant.definitions:
                 sources = (definition.as_source for definition in variant.definitions)

@@ -4,14 +4,10 @@ from typing import Any
 
 from msgspec import Struct, json
 
+from tpreport.analysis.changes import KernelChange
 from tpreport.analysis.facts import KernelFacts, VariantFacts
-from tpreport.analysis.findings import Finding, findings
-from tpreport.analysis.survey import Survey, figures_only
-from tpreport.compare.changes import KernelChange
-from tpreport.ir.stages import EXPLORER_ONLY
+from tpreport.analysis.findings import Finding
 from tpreport.model import Problem, Run
-from tpreport.reproducer.script import file_name, has_script
-from tpreport.site.privacy import Scrubber
 
 
 class VariantSummary(Struct):
@@ -150,7 +146,7 @@ def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Fi
         occupancy=used.occupancy.fraction if used.occupancy else None,
         gpu_us=round(use.gpu_us / use.timed, 3) if use.timed else None,
         stages={name: {"lines": lines, "mapped_lines": mapped} for name, (lines, mapped) in facts.code.stages.items()},
-        reproducer=f"reproducers/{file_name(kernel.kernel, variant)}" if has_script(facts) else None,
+        reproducer=f"reproducers/{kernel.kernel.script_name(variant)}" if facts.has_script else None,
     )
 
 
@@ -169,7 +165,7 @@ def environment_of(run: Run) -> Environment:
 
 
 def report_of(
-    run: Run, scrubber: Scrubber, kernels: list[KernelSummary], changes: list[KernelChange] | None = None
+    run: Run, environment: Environment, kernels: list[KernelSummary], changes: list[KernelChange] | None = None
 ) -> Report:
     """Kernels with errors first, then those with warnings, then the most launched."""
 
@@ -180,17 +176,9 @@ def report_of(
     return Report(
         1,
         run.skipped_records,
-        scrubber.problems(run.problems),
+        run.problems,
         run.notes,
-        environment_of(run),
+        environment,
         sorted(kernels, key=order),
         changes,
-    )
-
-
-def summarise(run: Run, scrubber: Scrubber, all_stages: bool) -> Report:
-    """The report's figures without its pages."""
-    survey = Survey(run, figures_only(scrubber.stage, () if all_stages else EXPLORER_ONLY))
-    return report_of(
-        run, scrubber, [kernel_summary(facts, findings(facts)) for facts in map(survey.facts, run.kernels)]
     )

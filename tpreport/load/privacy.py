@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from msgspec import Struct, structs
 
-from tpreport.ir.escapes import spellings
-from tpreport.ir.locations import Memo
-from tpreport.model import Call, Ending, Failure, Frame, Problem, Run, Scalar, Tensor
+from tpreport.file_names import spellings
+from tpreport.memo import Memo
+from tpreport.model import Call, Ending, Failure, Frame, Place, Problem, Run, Scalar, Stage, Tensor
 
 T = TypeVar("T")
 
@@ -39,23 +39,7 @@ _BYTE_LINES = re.compile(r"\.b8 47([ \t]*//.*)?((?:(?:\n[ \t]*\.b8 |, ?)(?:[3-9]
 _LLVM_STRING = re.compile(r'(@assertFile\w* = [a-z_ ]*\[)\d+( x i8\] c"([^"]*)")')
 
 
-class Scrubber:
-    """Leaves text as it is. `scrubber_for` gives one that does not."""
-
-    active = False
-
-    def stage(self, text: str) -> str:
-        return text
-
-    def problems(self, problems: list[Problem]) -> list[Problem]:
-        """The run keeps the real names of damaged files, for the terminal."""
-        return problems
-
-
-def scrubber_for(run: Run, keep_paths: bool) -> Scrubber:
-    """Cleans the run in place, and returns what cleans its IR stages as they are unpacked."""
-    if keep_paths:
-        return Scrubber()
+def scrub(run: Run) -> None:
     scrubber = _Private(run)
     for kernel in run.kernels:
         kernel.variants = scrubber.value(kernel.variants)
@@ -65,7 +49,8 @@ def scrubber_for(run: Run, keep_paths: bool) -> Scrubber:
     run.stacks = {key: tuple(map(frames.__getitem__, stack)) for key, stack in run.stacks.items()}
     run.notes = scrubber.value(run.notes, prose=True)
     run.extra_sources = scrubber.value(run.extra_sources)
-    return scrubber
+    run.problems = scrubber.problems(run.problems)
+    run.scrubbed = True
 
 
 def _files(run: Run) -> Iterator[str]:
@@ -77,10 +62,8 @@ def _files(run: Run) -> Iterator[str]:
         yield from (frame.file for frame in stack)
 
 
-class _Private(Scrubber):
+class _Private:
     """Folders are renamed rather than files, because LLVM IR and AMDGCN keep the two apart."""
-
-    active = True
 
     def __init__(self, run: Run) -> None:
         names: dict[str, set[str]] = {}
@@ -185,6 +168,10 @@ class _Private(Scrubber):
         found: Any = value
         if isinstance(value, str):
             found = self.words.sub("user", self.text(value)) if prose else self.text(value)
+        elif isinstance(value, Stage):
+            found = value.filtered(self.stage)
+        elif isinstance(value, Place):
+            found = Place(self.value(value.file, prose), value.line)
         elif isinstance(value, list | tuple):
             found = type(value)([self.value(item, prose) for item in value])
         elif isinstance(value, dict):

@@ -1,1 +1,0 @@
-"""Jinja templates, explanations and static files."""

@@ -1,0 +1,1 @@
+"""One file per command. The Python API is made of these too."""

@@ -1,0 +1,1 @@
+"""Asks Triton and its tools for more, after the program has ended."""

@@ -1,0 +1,1 @@
+"""Logs in, a run that is safe to show out."""

@@ -1,0 +1,3 @@
+"""The records of a log, for the recorder that writes them and the reader that decodes them."""
+
+FORMAT = 1
