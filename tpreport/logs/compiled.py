@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from tpreport.errors import Malformed
 from tpreport.logs.harvest import DEEPEST_VALUE
 from tpreport.model import Parameter, Value
 from tpreport.model.dtypes import BY_MLIR
@@ -55,7 +56,7 @@ def parameters(
 ) -> tuple[Parameter, ...]:
     def build(name: str, kind: Any, path: Path) -> Parameter:
         if len(path) > DEEPEST_VALUE:
-            raise ValueError(f"a parameter is nested over {DEEPEST_VALUE} deep")
+            raise Malformed(f"a parameter is nested over {DEEPEST_VALUE} deep")
         if path in constants:
             return Parameter(name, "constexpr", constants[path])
         if isinstance(kind, list):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, msgpack
 
+from tpreport.errors import Malformed
 from tpreport.model import Batch, Call, Frame, PackedBatch, Problem, Process, Tuning, Variant
 from tpreport.model.launches import Row, pack_batch
 
@@ -61,26 +62,50 @@ def make_stack(frames: Iterable[tuple[str, int, str, str]]) -> Stack:
 
 @lru_cache(4096)
 def _frame(file: str, line: int, name: str, code: str) -> Frame | None:
-    return None if _RECORDER.search(file) else Frame(file, line, name, code, bool(_LIBRARY.search(file)))
+    if _RECORDER.search(file):
+        return None
+    if abs(line) >= 1 << 63:
+        raise Malformed("a line number is out of range")
+    return Frame(file, line, name, code, library=bool(_LIBRARY.search(file)))
+
+
+class Slot(NamedTuple):
+    """Where the launches of one call go."""
+
+    rows: list[Row]
+    index: int  # type: ignore[assignment]  # of the call in its batch; tuple's method of this name is not needed
+
+
+class _BatchKey(NamedTuple):
+    process: str
+    rank: int | None
+    name: str
+    variant: str | None
 
 
 class Batcher:
     """Sorts a block's launches into batches."""
 
     def __init__(self) -> None:
-        self.batches: dict[tuple[str, int | None, str, str | None], Batch] = {}
+        self.batches: dict[_BatchKey, Batch] = {}
 
-    def slot(self, process: str, rank: int | None, name: str, call: Call) -> tuple[list[Row], int]:
-        """The rows that launches of this call go into, and the call's index for them."""
-        key = (process, rank, name, call.variant)
-        batch = self.batches.get(key) or self.batches.setdefault(key, Batch())
-        msgpack.encode(call)  # a number too large to pack must cost this record, not the whole block
+    def slot(self, process: str, rank: int | None, name: str, call: Call) -> Slot:
+        try:
+            msgpack.encode(call)  # tried now, so that it costs this record and not the whole block
+        except OverflowError as error:
+            raise Malformed("a number is out of range") from error
+        key = _BatchKey(process, rank, name, call.variant)
+        if key not in self.batches:
+            self.batches[key] = Batch()
+        batch = self.batches[key]
         batch.calls.append(call)
-        return batch.rows, len(batch.calls) - 1
+        return Slot(batch.rows, len(batch.calls) - 1)
 
     def finish(self) -> list[PackedBatch]:
         return [
-            PackedBatch(name, variant, process, rank, len(batch.rows), batch.rows[0][2], pack_batch(batch))
-            for (process, rank, name, variant), batch in self.batches.items()
+            PackedBatch(
+                key.name, key.variant, key.process, key.rank, len(batch.rows), batch.rows[0].time, pack_batch(batch)
+            )
+            for key, batch in self.batches.items()
             if batch.rows
         ]

@@ -202,7 +202,7 @@ class NativeReader:
             rows, index, _, _ = slots[launch]
             extra = data.get((launch, micros)) if data else None
             time = None if start is None else start + micros / 1e6
-            rows.append((line, index, time, extra and extra.gpu_us, (extra and extra.tensors) or None))  # type: ignore[arg-type]
+            rows.append(Row(line, index, time, extra and extra.gpu_us, (extra and extra.tensors) or None))  # type: ignore[arg-type]
         if self.launches:
             last = [slots[launch][2:] for launch, _, _ in self.launches[-LAST_LAUNCHES:]]
             self.harvest.last_launches[self.process.id] = last

@@ -6,7 +6,7 @@ import json
 
 import msgspec
 
-from tpreport.errors import MALFORMED
+from tpreport.errors import MALFORMED, Malformed
 from tpreport.logs.blocks import Block
 from tpreport.logs.harvest import Batcher, Harvest
 from tpreport.logs.native import Envelope, NativeReader
@@ -36,11 +36,11 @@ def scan(block: Block) -> Harvest:
     for line, record in enumerate(io.BytesIO(block.data), block.line):
         try:
             read(record, line)
-        except MALFORMED:
+        except (Malformed, *MALFORMED):
             try:
                 for repaired in _repair(record):
                     read(repaired, line)
-            except MALFORMED as error:
+            except (Malformed, *MALFORMED) as error:
                 harvest.skip(Problem(block.name, line, _reason(error)))
     ours.finish()
     harvest.batches = batcher.finish()

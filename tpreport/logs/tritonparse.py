@@ -121,7 +121,7 @@ class TritonparseReader:
         fields = (event.name, event.grid, event.stream, event.stack, event.compilation_metadata, event.extracted_args)
         key = (event.pid, *map(bytes, fields))
         slot = self.slots.get(key) or self.slots.setdefault(key, self._slot(event))
-        slot[0].append((line, slot[1], _seconds(event.timestamp), None, slot[2]))
+        slot[0].append(Row(line, slot[1], _seconds(event.timestamp), None, slot[2]))
 
     def _slot(self, event: Event) -> tuple[list[Row], int, dict[str, TensorData] | None]:
         process = self._process(event)

@@ -1,8 +1,8 @@
 """Launches, held compressed so that a million of them take a few megabytes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter
 
 import zstandard
 from msgspec import Struct, msgpack
@@ -55,7 +55,14 @@ class Launch(Struct, frozen=True):
     data: dict[str, TensorData] | None
 
 
-Row = tuple[int, int, float | None, float | None, dict[str, TensorData] | None]  # line, call, time, gpu_us, data
+class Row(Struct, array_like=True, gc=False):
+    """What sets one launch apart from the others of its call."""
+
+    line: int  # in the log, which orders it among the launches of other variants
+    call: int  # an index into its batch's calls
+    time: float | None
+    gpu_us: float | None
+    data: dict[str, TensorData] | None
 
 
 class Batch(Struct, array_like=True):
@@ -95,12 +102,21 @@ class Launches(Struct):
 
     def __iter__(self) -> Iterator[Launch]:
         number = 0
-        for (process, rank, _), group in groupby(self.batches, lambda batch: (batch.process, batch.rank, batch.block)):
-            batches = [_decode(zstandard.decompress(batch.packed)) for batch in group]
-            if self.clean:
-                batches = [Batch(list(map(self.clean, batch.calls)), batch.rows) for batch in batches]
-            rows = [(row[0], batch.calls[row[1]], row) for batch in batches for row in batch.rows]
-            rows.sort(key=itemgetter(0))
-            for _, call, (_, _, time, gpu_us, data) in rows:
-                yield Launch(number, call, process, rank, time, gpu_us, data)
+        for (process, rank, _), packed in groupby(self.batches, attrgetter("process", "rank", "block")):
+            block = self._unpack(packed)
+            for row in block.rows:
+                yield Launch(number, block.calls[row.call], process, rank, row.time, row.gpu_us, row.data)
                 number += 1
+
+    def _unpack(self, packed: Iterable[PackedBatch]) -> Batch:
+        """The batches of one block, which each hold one variant, as one batch in the log's order."""
+        whole = Batch()
+        for part in packed:
+            batch = _decode(zstandard.decompress(part.packed))
+            if earlier_calls := len(whole.calls):
+                for row in batch.rows:
+                    row.call += earlier_calls
+            whole.calls += map(self.clean, batch.calls) if self.clean else batch.calls
+            whole.rows += batch.rows
+        whole.rows.sort(key=attrgetter("line"))
+        return whole

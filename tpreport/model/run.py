@@ -70,6 +70,9 @@ class Kernel(Struct):
     tunings: list[Tuning] = []
     endings: list[Ending] = []
 
+    def matches(self, glob: str) -> bool:
+        return glob in (self.name, self.slug) or fnmatchcase(self.name, glob)
+
     def script_name(self, variant: Variant) -> str:
         stem = self.slug.rpartition("-")[0]
         return f"{stem}-{variant.id}.py"
@@ -81,7 +84,8 @@ class Problem(Struct, frozen=True):
     reason: str
 
     def __str__(self) -> str:
-        return f"{self.file}{f':{self.line}' if self.line else ''}: {self.reason}"
+        where = f"{self.file}:{self.line}" if self.line else self.file
+        return f"{where}: {self.reason}"
 
 
 class Blob(Struct, frozen=True):
@@ -111,14 +115,12 @@ class Run(Struct):
     @property
     def warnings(self) -> list[str]:
         """For the terminal only: such records leave the report as it would be without them."""
+        if not self.unknown_types:
+            return []
         kinds = ", ".join(repr(kind[:40]) for kind in sorted(self.unknown_types)[:10])
-        return [f"Records of unknown types were ignored: {kinds}."] if kinds else []
+        return [f"Records of unknown types were ignored: {kinds}."]
 
     def narrow(self, globs: Iterable[str]) -> None:
         """Keep the kernels that a glob, a name or a slug picks; all of them if none is given."""
         if globs := list(globs):
-            self.kernels = [
-                kernel
-                for kernel in self.kernels
-                if any(glob in (kernel.name, kernel.slug) or fnmatchcase(kernel.name, glob) for glob in globs)
-            ]
+            self.kernels = [kernel for kernel in self.kernels if any(map(kernel.matches, globs))]

@@ -6,7 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from tpreport.errors import Malformed
+
 LONGEST_SHOWN = 300
+
+type ScalarType = Literal["int", "float", "bool", "str", "none"]
+_SCALAR_TYPES: dict[type, ScalarType] = {int: "int", float: "float", bool: "bool", str: "str", type(None): "none"}
 
 
 class _Value(Struct, frozen=True, tag_field="kind", tag=str.lower, omit_defaults=True, cache_hash=True):
@@ -16,11 +21,14 @@ class _Value(Struct, frozen=True, tag_field="kind", tag=str.lower, omit_defaults
 class Scalar(_Value, frozen=True):
     """Held as text, so that 1, 1.0 and True differ and NaN equals itself."""
 
-    type: Literal["int", "float", "bool", "str", "none"]
+    type: ScalarType
     text: str
 
     def __post_init__(self) -> None:
-        self.value  # noqa: B018 - refuses text that is not of the type
+        try:
+            _ = self.value
+        except ValueError as error:
+            raise Malformed(f"{self.text[:40]!r} is not of type {self.type}") from error
 
     @property
     def value(self) -> int | float | str | None:
@@ -31,11 +39,13 @@ class Scalar(_Value, frozen=True):
                 return float(self.text)
             case "bool":
                 return self.text == "True"
-        return self.text if self.type == "str" else None
+            case "str":
+                return self.text
+        return None
 
     @classmethod
     def of(cls, value: int | float | str | None) -> "Scalar":
-        return cls("none" if value is None else type(value).__name__, str(value))  # type: ignore[arg-type]
+        return cls(_SCALAR_TYPES[type(value)], str(value))
 
 
 class Tensor(_Value, frozen=True):
@@ -71,11 +81,17 @@ class Group(_Value, frozen=True):
 
     def named(self, name: str) -> Iterator[tuple[str, "Value"]]:
         for index, item in enumerate(self.items):
-            yield (f"{name}.{self.fields[index]}" if self.fields else f"{name}[{index}]"), item
+            path = f"{name}.{self.fields[index]}" if self.fields else f"{name}[{index}]"
+            yield path, item
+
+    @property
+    def is_plain_sequence(self) -> bool:
+        """Such as a shape, which reads better whole than item by item."""
+        return not self.fields and all(isinstance(item, Scalar) for item in self.items)
 
     def __post_init__(self) -> None:
         if self.fields is not None and len(self.fields) != len(self.items):
-            raise ValueError("an object has more or fewer fields than values")
+            raise Malformed("an object has more or fewer fields than values")
 
 
 class Symbol(_Value, frozen=True):
@@ -104,7 +120,7 @@ Value = Scalar | Tensor | Group | Symbol | Function | Opaque
 
 def leaves(name: str, value: Value) -> Iterator[tuple[str, Value]]:
     """The parts of a value, each with its path: `pair[0]`, `descriptor.base`."""
-    if isinstance(value, Group) and (value.fields or not all(isinstance(item, Scalar) for item in value.items)):
+    if isinstance(value, Group) and not value.is_plain_sequence:
         for path, item in value.named(name):
             yield from leaves(path, item)
     else:
@@ -117,18 +133,25 @@ def clip(text: str, limit: int = LONGEST_SHOWN) -> str:
 
 def show(value: Value) -> str:
     """A value on one short line."""
+    return clip(_in_words(value))
+
+
+def _in_words(value: Value) -> str:
     match value:
+        case Scalar(type="str"):
+            return repr(value.text)
         case Scalar():
-            return clip(repr(value.text) if value.type == "str" else value.text)
+            return value.text
         case Tensor():
-            return clip(f"{value.dtype}{list(value.shape)}")
+            return f"{value.dtype}{list(value.shape)}"
         case Group(fields=None):
-            return clip(("[{}]" if value.type == "list" else "({})").format(", ".join(map(show, value.items))))
+            items = ", ".join(map(show, value.items))
+            return f"[{items}]" if value.type == "list" else f"({items})"
         case Group():
             fields = ", ".join(f"{field}={show(item)}" for field, item in zip(value.fields or (), value.items))
-            return clip(f"{value.type.rpartition('.')[2]}({fields})")
+            return f"{value.type.rpartition('.')[2]}({fields})"
         case Symbol():
-            return clip(f"{value.module}.{value.name}".strip(".").replace("triton.language.", "tl."))
+            return f"{value.module}.{value.name}".strip(".").replace("triton.language.", "tl.")
         case Function():
-            return clip(value.name)
-    return clip(value.text or value.type)
+            return value.name
+    return value.text or value.type
