@@ -6,15 +6,12 @@ from msgspec import Struct
 
 from tpreport import parallel
 from tpreport.analysis.changes import KernelChange
-from tpreport.analysis.code import Code, analyse_code
 from tpreport.analysis.summary import KernelSummary, Report, environment_of, report_of
 from tpreport.analysis.survey import Survey, figures_only
 from tpreport.compare.changes import compare
-from tpreport.ir.stages import Stages
-from tpreport.model import Kernel, Run, Variant
+from tpreport.model import Kernel, Run
 from tpreport.progress import Progress
 from tpreport.reproducer.rendering import default_template
-from tpreport.reproducer.script import code_fingerprint
 from tpreport.site import assets
 from tpreport.site import output as destination
 from tpreport.site.archive import write_zip
@@ -22,7 +19,7 @@ from tpreport.site.blobs import SiteBlobs, copy_blobs
 from tpreport.site.kernel_page import Site, write_kernel
 from tpreport.site.rendering import environment
 from tpreport.site.single_file import write_single_file
-from tpreport.site.stage_data import data_path, stage_data, supplied_sources
+from tpreport.site.study import study_run
 from tpreport.wording import size
 
 ATTACHMENT_LIMIT = 25_000_000  # GitHub's, for a file on an issue
@@ -53,7 +50,7 @@ class Published(Struct):
 
 
 def write_site(run: Run, baseline: Run | None, folder: Path, options: SiteOptions, progress: Progress) -> Written:
-    survey = _study(run, folder, progress)
+    survey = study_run(run, folder, progress)
     changes = compare(Survey(baseline, figures_only()), survey) if baseline else None
     site = Site(folder, options.title, run, environment_of(run), copy_blobs(survey, folder, options.blob_budget))
     return Written(folder, _write_pages(site, survey, changes, options.notes, progress), site.blobs)
@@ -61,22 +58,6 @@ def write_site(run: Run, baseline: Run | None, folder: Path, options: SiteOption
 
 def job_summary(report: Report, tensor_bytes: int) -> str:
     return environment().get_template("summary.md.jinja").render(report=report, built={"tensor_bytes": tensor_bytes})
-
-
-def _study(run: Run, folder: Path, progress: Progress) -> Survey:
-    """Each variant's IR is unpacked once, in a worker, which analyses it and writes it out."""
-
-    def study(variant: Variant) -> Code:
-        stages = Stages(variant)
-        code = analyse_code(variant, stages)
-        code.fingerprint = code_fingerprint(stages)
-        if run.extra_sources:
-            code.sources += supplied_sources(stages, code.sources, run.extra_sources)
-        (folder / data_path(variant)).write_bytes(stage_data(variant, stages))
-        return code
-
-    (folder / "data").mkdir()
-    return Survey(run, study, progress)
 
 
 def _write_pages(
