@@ -19,21 +19,60 @@ class Architecture(NamedTuple):
     most_registers: int = 255  # per thread
 
 
-def _nvidia(warps: int, blocks: int, pool: int, limit: int) -> Architecture:
-    return Architecture("SM", 512, 8, warps, blocks, pool * KIB, limit, 128, KIB)
+class Peak(NamedTuple):
+    """The maker's figures."""
+
+    tflops: float  # dense, with 16-bit matrices
+    terabytes_per_second: float
 
 
-_CDNA = Architecture("CU", 512, 8, 32, 16, 64 * KIB, 64 * KIB, 512, 0, 64, 512)
-_RDNA = Architecture("WGP", 1536, 24, 64, 32, 128 * KIB, 64 * KIB, KIB, 0, 32, 256)
+def _nvidia(warps: int, blocks: int, pool_kib: int, limit: int) -> Architecture:
+    return Architecture(
+        unit="SM",
+        register_file=512,
+        register_granule=8,
+        most_warps=warps,
+        most_blocks=blocks,
+        shared_pool=pool_kib * KIB,
+        shared_limit=limit,
+        shared_granule=128,
+        shared_reserved=KIB,
+    )
+
+
+_TURING = _nvidia(warps=32, blocks=16, pool_kib=64, limit=64 * KIB)._replace(shared_granule=256, shared_reserved=0)
+_CDNA = Architecture(
+    unit="CU",
+    register_file=512,
+    register_granule=8,
+    most_warps=32,
+    most_blocks=16,
+    shared_pool=64 * KIB,
+    shared_limit=64 * KIB,
+    shared_granule=512,
+    warp_size=64,
+    most_registers=512,
+)
+_RDNA = Architecture(
+    unit="WGP",
+    register_file=1536,
+    register_granule=24,
+    most_warps=64,
+    most_blocks=32,
+    shared_pool=128 * KIB,
+    shared_limit=64 * KIB,
+    shared_granule=KIB,
+    most_registers=256,
+)
 
 ARCHITECTURES = {
-    "sm_75": Architecture("SM", 512, 8, 32, 16, 64 * KIB, 64 * KIB, 256),
-    "sm_80": _nvidia(64, 32, 164, 166_912),
-    "sm_86": _nvidia(48, 16, 100, 101_376),
-    "sm_89": _nvidia(48, 24, 100, 101_376),
-    "sm_90": _nvidia(64, 32, 228, 232_448),
-    "sm_100": _nvidia(64, 32, 228, 232_448),
-    "sm_120": _nvidia(48, 24, 100, 101_376),
+    "sm_75": _TURING,
+    "sm_80": _nvidia(warps=64, blocks=32, pool_kib=164, limit=166_912),
+    "sm_86": _nvidia(warps=48, blocks=16, pool_kib=100, limit=101_376),
+    "sm_89": _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376),
+    "sm_90": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448),
+    "sm_100": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448),
+    "sm_120": _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376),
     "gfx90a": _CDNA,
     "gfx942": _CDNA,
     "gfx950": _CDNA._replace(shared_pool=160 * KIB, shared_limit=160 * KIB, shared_granule=1280),
@@ -41,13 +80,13 @@ ARCHITECTURES = {
     "gfx1201": _RDNA,
 }
 
-# The makers' dense 16-bit matrix TFLOP/s and memory TB/s, by a part of the device's name.
+# By the end of the device's name.
 PEAKS = {
-    "A100-SXM4-80GB": (312, 2.0),
-    "H100 80GB HBM3": (989, 3.35),
-    "H200": (989, 4.8),
-    "B200": (2250, 8.0),
-    "MI300X": (1307, 5.3),
+    "A100-SXM4-80GB": Peak(312, 2.0),
+    "H100 80GB HBM3": Peak(989, 3.35),
+    "H200": Peak(989, 4.8),
+    "B200": Peak(2250, 8.0),
+    "MI300X": Peak(1307, 5.3),
 }
 
 
@@ -55,5 +94,5 @@ def is_amd(target: str | None) -> bool:
     return (target or "").startswith("gfx")
 
 
-def peaks(gpu: str | None) -> tuple[float, float] | None:
+def peaks(gpu: str | None) -> Peak | None:
     return next((peak for name, peak in PEAKS.items() if (gpu or "").endswith(f" {name}")), None)

@@ -17,7 +17,7 @@ def line_of(file, text):
 def chains(stages, stage, text):
     """The call chains of all lines that hold the text."""
     listing = stages.listings[stage]
-    found = [stages.table.chains[at] for line, at in zip(listing.lines, listing.locations) if text in line]
+    found = [stages.chains[at] for line, at in zip(listing.lines, listing.locations) if text in line]
     assert found, (stage, text)
     return {tuple((base_name(file), line) for file, line in chain) for chain in found}
 

@@ -2,32 +2,39 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from tpreport.analysis import estimates, pipeline
 from tpreport.analysis.accesses import Access, accesses
+from tpreport.analysis.conversions import Conversion, conversions
+from tpreport.analysis.estimates import Cost, costs
 from tpreport.analysis.instructions import Instructions, instructions
+from tpreport.analysis.pipeline import Pipeline, pipelines
 from tpreport.analysis.resources import Resources, resources
-from tpreport.errors import MALFORMED
-from tpreport.ir.locations import Chain
+from tpreport.errors import Malformed
+from tpreport.ir.locations import Chain, Listing
+from tpreport.ir.mlir import Op
+from tpreport.ir.sources import sources
 from tpreport.ir.stages import Stages
 from tpreport.model import Source, Variant
 
-T = TypeVar("T")
+
+class LineCounts(NamedTuple):
+    lines: int
+    mapped_lines: int  # to Python
 
 
 class Code(Struct):
-    stages: dict[str, tuple[int, int]]  # lines, and how many of them map to Python
+    stages: dict[str, LineCounts]
     chains: list[Chain]
     sources: list[Source]
     resources: Resources
     assembly: dict[str, Instructions]
     accesses: list[Access]
-    pipelines: list[pipeline.Pipeline]
-    conversions: list[pipeline.Conversion]
-    costs: list[estimates.Cost]
+    pipelines: list[Pipeline]
+    conversions: list[Conversion]
+    costs: list[Cost]
     ping_pong: bool
     casts_addresses: bool  # turns integers into pointers
     problems: list[str]
@@ -54,10 +61,14 @@ class Code(Struct):
         ttgir: dict[str, Counter[str]] = {"buffer": Counter(), "global": Counter()}
         amdgcn: dict[str, Counter[str]] = {"buffer": Counter(), "global": Counter(), "flat": Counter()}
         for access in self.accesses:
-            ttgir.get(access.route, Counter())[access.action] += 1
-        for meaning, count in self.virtual.whole.accesses.items() if self.virtual else ():
-            amdgcn.get(meaning.space, Counter())[meaning.action] += count
-        return {"TTGIR": ttgir} | ({"AMDGCN": amdgcn} if self.virtual else {})
+            if access.route in ttgir:
+                ttgir[access.route][access.action] += 1
+        if not self.virtual:
+            return {"TTGIR": ttgir}
+        for meaning, count in self.virtual.whole.accesses.items():
+            if meaning.space in amdgcn:
+                amdgcn[meaning.space][meaning.action] += count
+        return {"TTGIR": ttgir, "AMDGCN": amdgcn}
 
     def reads(self, argument: str) -> bool:
         """False for an output, whose contents before the launch mean nothing."""
@@ -68,40 +79,54 @@ class Code(Struct):
 
     def _actions(self, path: str) -> set[str]:
         """`path` may lead into the argument, as in `descriptor.base`."""
-        return {
-            access.action for access in self.accesses if not access.roots.isdisjoint((path, path.partition(".")[0]))
-        }
+        names = (path, path.partition(".")[0])
+        return {access.action for access in self.accesses if not access.roots.isdisjoint(names)}
 
 
 def analyse_code(variant: Variant, stages: Stages) -> Code:
-    problems = list(stages.problems)
+    problems = stages.problems
 
-    def attempt(what: str, analysis: Callable[[], T], otherwise: T) -> T:
+    def attempt[T](what: str, analysis: Callable[[], T], otherwise: T) -> T:
         try:
             return analysis()
-        except MALFORMED:
+        except Malformed:
             problems.append(f"The {what} could not be worked out from this IR.")
             return otherwise
 
-    ttir, ttgir, leaves = stages.ops.get("ttir", []), stages.ops.get("ttgir", []), variant.leaves
-    listings = {name: listing for name, listing in stages.listings.items() if listing.opcodes}
-    assembly: dict[str, Instructions] = attempt(
-        "instruction mix", lambda: {name: instructions(name, one) for name, one in listings.items()}, {}
-    )
-    priorities = "amdgcn" in assembly and assembly["amdgcn"].priorities > 0
+    ttir, ttgir = stages.ops("ttir"), stages.ops("ttgir")
+    parameters = variant.leaves
+    assembly: dict[str, Instructions] = attempt("instruction mix", lambda: _assembly(stages), {})
     return Code(
-        stages={
-            name: (len(one.lines), len(one.lines) - one.locations.count(0)) for name, one in stages.listings.items()
-        },
-        chains=stages.table.chains,
-        sources=stages.sources(variant),
+        stages={name: _line_counts(listing) for name, listing in stages.listings.items()},
+        chains=stages.chains,
+        sources=sources(variant, stages.chains),
         resources=attempt("resource use", lambda: resources(variant, stages), Resources()),
         assembly=assembly,
-        accesses=attempt("memory accesses", lambda: accesses(ttgir, leaves), []),
-        pipelines=attempt("loop pipelines", lambda: pipeline.pipelines(ttgir), []),
-        conversions=attempt("layout conversions", lambda: pipeline.conversions(ttgir), []),
-        costs=attempt("bytes and FLOPs", lambda: estimates.costs(ttir, leaves), []),
-        ping_pong=priorities and any(op.name.endswith(("setprio", "cond_barrier")) for op in ttgir),
+        accesses=accesses(ttgir, parameters),
+        pipelines=pipelines(ttgir),
+        conversions=attempt("layout conversions", lambda: conversions(ttgir), []),
+        costs=attempt("bytes and FLOPs", lambda: costs(ttir, parameters), []),
+        ping_pong=_has_ping_pong(ttgir, assembly.get("amdgcn")),
         casts_addresses=any(op.name == "tt.int_to_ptr" for op in ttir or ttgir),
         problems=problems,
     )
+
+
+def _assembly(stages: Stages) -> dict[str, Instructions]:
+    found = {}
+    for stage in stages:
+        listing = stages.listing(stage.name)
+        if listing.opcodes:
+            found[stage.name] = instructions(stage.name, stage.language, listing)
+    return found
+
+
+def _line_counts(listing: Listing) -> LineCounts:
+    lines = len(listing.lines)
+    return LineCounts(lines, mapped_lines=lines - listing.locations.count(0))
+
+
+def _has_ping_pong(ttgir: list[Op], amdgcn: Instructions | None) -> bool:
+    if amdgcn is None or not amdgcn.priorities:
+        return False
+    return any(op.name.endswith(("setprio", "cond_barrier")) for op in ttgir)

@@ -1,32 +1,32 @@
 """Bytes and floating-point operations of a launch, estimated from TTIR and the launch's scalars."""
 
 import math
-import operator
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from tpreport.analysis.accesses import action_of, entry_names
+from tpreport.analysis.terms import Argument, Inputs, Term, evaluate, term_of
+from tpreport.errors import Malformed
 from tpreport.ir.mlir import Op
-from tpreport.model import Call, Parameter, Scalar
-from tpreport.model.values import Group, Value
+from tpreport.model import Call, Group, Parameter, Scalar, Value
 
-_ARITHMETIC: dict[str, Callable[..., float]] = {
-    "arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul,
-    "arith.divsi": operator.floordiv, "arith.divui": operator.floordiv, "arith.remsi": operator.mod,
-    "arith.minsi": min, "arith.maxsi": max, "arith.extsi": float, "arith.extui": float, "arith.trunci": float,
-    "arith.bitcast": float,
-}  # fmt: skip
 _FLOAT = re.compile(r"arith\.(add|sub|mul|div|max(num|imum)|min(num|imum))f|math\.|tt\.(extern_elementwise|precise_)")
+_MOST_WORK = 10**30  # bytes or operations; no launch that ends does more
 
-Term = tuple["str | float | Term", ...]  # an operation and its operands; see `_evaluate`
+
+class Bounds(NamedTuple):
+    start: Term
+    stop: Term
+    step: Term
 
 
 class Cost(Struct):
     """Work per program, repeated by each of the loops around it."""
 
-    loops: tuple[Term, ...]
+    loops: tuple[Bounds | None, ...]  # None for one whose length depends on data
     bytes: int = 0
     flops: int = 0
 
@@ -42,85 +42,90 @@ class Estimate(Struct, frozen=True):
 
 
 def costs(ops: list[Op], parameters: list[Parameter]) -> list[Cost]:
-    terms: dict[str, Term] = {value: ("argument", name) for value, name in entry_names(ops, parameters).items()}
-    trips: dict[int, Term] = {}
-    found: dict[tuple[int, ...], Cost] = {}
+    terms: dict[str, Term] = {value: Argument(name) for value, name in entry_names(ops, parameters).items()}
+    bounds: dict[int, Bounds | None] = {}  # by the loop's line
+    found: dict[tuple[int, ...], Cost] = {}  # by the lines of the loops around
     for op in ops:
         scalar = "tensor<" not in op.text
         if op.is_loop:
-            bounds = op.operands[1:4] if op.name == "scf.for" else []
-            trips[op.line] = ("trips", *(terms.get(value, ("?",)) for value in bounds))
-            terms.pop(next(iter(op.operands), ""), None)
-        elif scalar and (term := _term(op, terms)):
+            bounds[op.line] = _bounds(op, terms)
+            if operands := op.operands:  # the counter, whose name an earlier region may have used
+                terms.pop(operands[0], None)
+        elif scalar and (term := term_of(op, terms)):
             terms[op.result] = term
             continue
         terms.pop(op.result, None)
-        size, flops = _work(op, scalar)
+        size = _bytes(op)
+        flops = _flops(op, scalar)
         if size or flops:
-            loops = tuple(loop.line for loop in op.loops)
-            cost = found.setdefault(loops, Cost(tuple(trips[line] for line in loops)))
+            lines = tuple(loop.line for loop in op.loops)
+            cost = found.setdefault(lines, Cost(tuple(bounds[line] for line in lines)))
             cost.bytes += size
             cost.flops += flops
     return list(found.values())
 
 
-def _term(op: Op, terms: dict[str, Term]) -> Term | None:
-    if op.name == "arith.constant" and (number := re.match(r" (-?\d+) : i", op.text)):
-        return ("number", float(number[1]))
-    if op.name in ("tt.get_program_id", "tt.get_num_programs"):
-        return (op.name, float("xyz".index(op.text.split()[0])))
-    if op.name in _ARITHMETIC:
-        term: Term = (op.name, *(terms.get(value, ("?",)) for value in op.operands))
-        return term if len(str(term)) < 2000 else None
+def _bounds(loop: Op, terms: dict[str, Term]) -> Bounds | None:
+    """From `scf.for %counter = %start to %stop step %step`."""
+    known = [terms[value] for value in loop.operands[1:4] if value in terms]
+    if loop.name == "scf.for" and len(known) == len(Bounds._fields):
+        return Bounds(*known)
     return None
 
 
-def _work(op: Op, scalar: bool) -> tuple[int, int]:
+def _bytes(op: Op) -> int:
+    if action_of(op) and (tensors := op.tensors()):
+        return tensors[0].bytes
+    return 0
+
+
+def _flops(op: Op, scalar: bool) -> int:
     if op.name in ("tt.dot", "tt.dot_scaled"):
         tensors = op.tensors()
-        return 0, 2 * math.prod(tensors[-1][0]) * tensors[0][0][-1]
-    if action_of(op):
-        tensors = op.tensors()
-        return (math.prod(tensors[0][0]) * max(tensors[0][1] // 8, 1) if tensors else 0), 0
-    return 0, op.elements() if not scalar and _FLOAT.match(op.name) else 0
+        if not tensors:
+            raise Malformed("a matrix multiply has no tensor types")
+        left, result = tensors[0], tensors[-1]
+        return 2 * result.elements * left.shape[-1]
+    if not scalar and _FLOAT.match(op.name):
+        return op.elements()
+    return 0
 
 
 def estimate(work: list[Cost], call: Call) -> Estimate | None:
     """None if a loop's length depends on data, or the launch was recorded without arguments."""
     if not work or call.grid is None or call.names is None:
         return None
-    numbers = {
-        path: float(value.text) for name, value in call.arguments.items() for path, value in _integers(name, value)
-    }
-    try:
-        repeats = [math.prod(_evaluate(loop, numbers, call.grid) for loop in cost.loops) for cost in work]
-    except (KeyError, ArithmeticError, TypeError, ValueError):
+    integers = {path: number for name, value in call.arguments.items() for path, number in _integers(name, value)}
+    inputs = Inputs(integers, call.grid)
+    flops = requested = 0
+    for cost in work:
+        repeats = math.prod(call.grid)
+        for bounds in cost.loops:
+            trips = _trips(bounds, inputs)
+            if trips is None:
+                return None
+            repeats *= trips
+        flops += cost.flops * repeats
+        requested += cost.bytes * repeats
+    if not (0 <= flops <= _MOST_WORK and 0 <= requested <= _MOST_WORK):
         return None
-    programs = math.prod(call.grid)
-    requested = programs * sum(cost.bytes * repeat for cost, repeat in zip(work, repeats))
     held = sum(min(tensor.bytes, tensor.span * tensor.item_bytes) for tensor in call.tensors().values())
-    flops = programs * sum(cost.flops * repeat for cost, repeat in zip(work, repeats))
-    return Estimate(flops, requested, min(requested, held or requested))
+    return Estimate(flops, requested, min(requested, held) if held > 0 else requested)
 
 
-def _integers(name: str, value: Value) -> list[tuple[str, Scalar]]:
+def _integers(name: str, value: Value) -> Iterator[tuple[str, float]]:
     if isinstance(value, Group):
-        return [pair for path, item in value.named(name) for pair in _integers(path, item)]
-    return [(name, value)] if isinstance(value, Scalar) and value.type == "int" else []
+        for path, item in value.named(name):
+            yield from _integers(path, item)
+    elif isinstance(value, Scalar) and value.type == "int":
+        yield name, float(value.text)
 
 
-def _evaluate(term: Term, numbers: dict[str, float], grid: tuple[int, ...]) -> float:
-    match term:
-        case ("number", float(number)):
-            return number
-        case ("argument", str(name)):
-            return numbers[name]
-        case ("tt.get_program_id", float(axis)):
-            return (grid[int(axis)] - 1) / 2  # the average program
-        case ("tt.get_num_programs", float(axis)):
-            return grid[int(axis)]
-    operands = [_evaluate(operand, numbers, grid) for operand in term[1:]]  # type: ignore[arg-type]
-    if term[0] == "trips":
-        start, stop, step = operands
-        return max(math.ceil((stop - start) / step), 0)
-    return _ARITHMETIC[str(term[0])](*operands)
+def _trips(bounds: Bounds | None, inputs: Inputs) -> int | None:
+    if bounds is None:
+        return None
+    start, stop, step = (evaluate(term, inputs) for term in bounds)
+    if start is None or stop is None or not step:
+        return None
+    trips = (stop - start) / step
+    return max(math.ceil(trips), 0) if math.isfinite(trips) else None

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -9,14 +10,17 @@ from tpreport.analysis.opcodes import MEANINGS, Meaning
 from tpreport.ir.locations import Listing
 
 MOST_LOOPS = 8
+_MOST_CANDIDATES = 4 * MOST_LOOPS  # the longest loops by text, whose instructions are then counted
+_SHORTEST_LOOP = 5  # instructions; a shorter one only waits
+_WIDEST_NARROW = 4  # bytes per thread
 
-_LABEL = re.compile(r"\n(\$L__BB\w+|\.LBB\w+|\.L_x_\d+):")
+# A label, and the comments that follow it.
+_LABEL = re.compile(r"\n(\$L__BB\w+|\.LBB\w+|\.L_x_\d+):(?=([^\n]*(?:\n\s+(?://|;)[^\n]*)*))")
 _BRANCH = {
     "ptx": re.compile(r"bra(?:\.uni)?\s+(\$L__BB\w+)"),
     "amdgcn": re.compile(r"s_c?branch\w*\s+(\.LBB\w+)"),
     "sass": re.compile(r"BRA[^`\n]*`\((\.L_x_\d+)"),
 }
-_LOOP_COMMENT = re.compile(r"[^\n]*(?:\n\s+(?://|;)[^\n]*)*")
 _DRAIN = re.compile(r"(?:vm|lgkm)cnt\(0\)|s_wait_(?:load|ds)\w* 0(?:x0)?\b|wait_group\S*\s+0;|wait_all")
 
 
@@ -32,69 +36,107 @@ class Profile(Struct):
     location: int = 0  # of a loop's branch
 
 
+class AccessSite(NamedTuple):
+    location: int
+    action: str
+
+
+class NarrowAccesses(NamedTuple):
+    instructions: int
+    width: int  # bytes per thread
+
+
 class Instructions(Struct):
     stage: str
+    language: str
     whole: Profile
     loops: list[Profile]
     by_location: dict[int, int]
-    narrow: dict[tuple[int, str], tuple[int, int]]  # (location, action): count and width of small global accesses
+    narrow: dict[AccessSite, NarrowAccesses]  # small loads and stores of global memory
     scratch: dict[int, int]  # stack accesses by location
     priorities: int  # `s_setprio`
 
 
-def instructions(stage: str, listing: Listing) -> Instructions:
-    meanings = MEANINGS[stage]
+class _Span(NamedTuple):
+    first: int
+    last: int
+
+
+def instructions(stage: str, language: str, listing: Listing) -> Instructions:
+    meanings = MEANINGS[language]
     by_location: Counter[int] = Counter()
     scratch: Counter[int] = Counter()
     totals: Counter[str] = Counter()
-    narrow: dict[tuple[int, str], tuple[int, int]] = {}
+    narrow: dict[AccessSite, NarrowAccesses] = {}
     for (opcode, location), count in Counter(zip(listing.opcodes, listing.locations)).items():
-        if opcode:
-            meaning = meanings[opcode]
-            by_location[location] += count
-            totals[opcode] += count
-            if meaning.space == "scratch":
-                scratch[location] += count
-            elif meaning.kind == "global memory" and meaning.action != "atomic" and (meaning.width or 16) <= 4:
-                earlier = narrow.get((location, meaning.action), (0, 0))[0]
-                narrow[location, meaning.action] = earlier + count, meaning.width or 0
-    loops = [
-        _profile(stage, listing, first, last, Counter(listing.opcodes[first : last + 1]))
-        for first, last in _loops(stage, listing)
-    ]
-    loops = sorted(sorted((loop for loop in loops if loop.total > 4), key=lambda loop: -loop.total)[:MOST_LOOPS],
-                   key=lambda loop: loop.first)  # fmt: skip
-    whole = _profile(stage, listing, 0, len(listing.lines) - 1, totals)
-    return Instructions(stage, whole, loops, dict(by_location), narrow, dict(scratch), totals["s_setprio"])
+        if not opcode:
+            continue
+        meaning = meanings[opcode]
+        by_location[location] += count
+        totals[opcode] += count
+        if meaning.space == "scratch":
+            scratch[location] += count
+        elif meaning.kind == "global memory" and (width := _narrow_width(meaning)):
+            site = AccessSite(location, meaning.action)
+            earlier = narrow[site].instructions if site in narrow else 0
+            narrow[site] = NarrowAccesses(earlier + count, width)
+    return Instructions(
+        stage=stage,
+        language=language,
+        whole=_profile(language, listing, _Span(0, len(listing.lines) - 1), totals),
+        loops=_largest_loops(language, listing),
+        by_location=dict(by_location),
+        narrow=narrow,
+        scratch=dict(scratch),
+        priorities=totals["s_setprio"],
+    )
 
 
-def _loops(stage: str, listing: Listing) -> list[tuple[int, int]]:
-    """From a label to the last branch back to it. LLVM's comments tell loops from jumps back out of cold code."""
+def _narrow_width(meaning: Meaning) -> int | None:
+    if meaning.action != "atomic" and meaning.width and meaning.width <= _WIDEST_NARROW:
+        return meaning.width
+    return None
+
+
+def _largest_loops(language: str, listing: Listing) -> list[Profile]:
+    """In the order of the listing."""
     text = listing.text
-    labels = {
-        match[1]: match.start() + 1
-        for match in _LABEL.finditer(text)
-        if stage == "sass" or "Loop" in _LOOP_COMMENT.match(text, match.end())[0]  # type: ignore[index]
-    }
-    if not labels:
+    longest = sorted(_loop_offsets(language, text), key=lambda span: span.last - span.first, reverse=True)
+    loops = []
+    for offsets in longest[:_MOST_CANDIDATES]:
+        lines = _Span(text.count("\n", 0, offsets.first), text.count("\n", 0, offsets.last))
+        loop = _profile(language, listing, lines, Counter(listing.opcodes[lines.first : lines.last + 1]))
+        if loop.total >= _SHORTEST_LOOP:
+            loops.append(loop)
+    loops.sort(key=lambda loop: loop.total, reverse=True)
+    return sorted(loops[:MOST_LOOPS], key=lambda loop: loop.first)
+
+
+def _loop_offsets(language: str, text: str) -> list[_Span]:
+    """From a label to the last branch back to it. LLVM's comments tell loops from jumps back out of cold code."""
+    starts = {}
+    for match in _LABEL.finditer(text):
+        label, comments = match.groups()
+        if language == "sass" or "Loop" in comments:
+            starts[label] = match.start(1)
+    if not starts:
         return []
-    ends = {
-        labels[match[1]]: match.start()
-        for match in _BRANCH[stage].finditer(text)
-        if labels.get(match[1], len(text)) < match.start()
-    }
-    spans: list[tuple[int, int]] = []
+    ends = {}
+    for branch in _BRANCH[language].finditer(text):
+        label = branch[1]
+        if label in starts and starts[label] < branch.start():
+            ends[starts[label]] = branch.start()
+    spans: list[_Span] = []
     for start, end in sorted(ends.items()):
-        if spans and start < spans[-1][1] < end:  # the blocks of one rotated loop
-            spans[-1] = spans[-1][0], end
+        if spans and start < spans[-1].last < end:  # the blocks of one rotated loop
+            spans[-1] = _Span(spans[-1].first, end)
         else:
-            spans.append((start, end))
-    spans = sorted(spans, key=lambda span: span[0] - span[1])[: 4 * MOST_LOOPS]
-    return [(text.count("\n", 0, start), text.count("\n", 0, end)) for start, end in spans]
+            spans.append(_Span(start, end))
+    return spans
 
 
-def _profile(stage: str, listing: Listing, first: int, last: int, counts: Counter[str]) -> Profile:
-    meanings = MEANINGS[stage]
+def _profile(language: str, listing: Listing, lines: _Span, counts: Counter[str]) -> Profile:
+    meanings = MEANINGS[language]
     mix: Counter[str] = Counter()
     accesses: Counter[Meaning] = Counter()
     matrix = {}
@@ -106,12 +148,25 @@ def _profile(stage: str, listing: Listing, first: int, last: int, counts: Counte
             accesses[meaning] += count
         elif meaning.kind == "matrix":
             matrix[opcode.replace(".sync.aligned", "")] = count
-    drains = 0
-    if waiting := {opcode for opcode in counts if "wait" in opcode}:
-        span = zip(listing.opcodes[first : last + 1], listing.lines[first : last + 1])
-        drains = sum(opcode in waiting and _DRAIN.search(line) is not None for opcode, line in span)
-    ordered = dict(sorted(accesses.items(), key=lambda item: (*item[0][:3], -(item[0].width or 0))))
-    waits = sum(counts[opcode] for opcode in waiting)
+    waiting = {opcode for opcode in counts if "wait" in opcode}
     return Profile(
-        first, last, counts.total(), dict(mix.most_common()), ordered, matrix, waits, drains, listing.locations[last]
+        first=lines.first,
+        last=lines.last,
+        total=counts.total(),
+        mix=dict(mix.most_common()),
+        accesses={meaning: accesses[meaning] for meaning in sorted(accesses, key=_widest_first)},
+        matrix=matrix,
+        waits=sum(counts[opcode] for opcode in waiting),
+        drains=_drains(listing, lines, waiting) if waiting else 0,
+        location=listing.locations[lines.last],
     )
+
+
+def _widest_first(meaning: Meaning) -> tuple[str, str, str, int]:
+    return meaning.kind, meaning.space, meaning.action, -(meaning.width or 0)
+
+
+def _drains(listing: Listing, lines: _Span, waiting: set[str]) -> int:
+    within = slice(lines.first, lines.last + 1)
+    pairs = zip(listing.opcodes[within], listing.lines[within])
+    return sum(1 for opcode, line in pairs if opcode in waiting and _DRAIN.search(line))

@@ -6,6 +6,10 @@ from tpreport.hardware import ARCHITECTURES, Architecture
 
 SCHEDULERS = 4
 
+# On CDNA, a wave that takes more scalar registers than this leaves room for one wave fewer.
+_MANY_SGPRS = 100
+_WAVES_WITH_MANY_SGPRS = 7
+
 
 class Occupancy(Struct, frozen=True):
     unit: str
@@ -34,9 +38,9 @@ def occupancy(target: str | None, registers: int, shared: int, num_warps: int, s
     room = {"warp slots": arch.most_warps // num_warps}
     if waves * SCHEDULERS < arch.most_warps:
         room["registers"] = waves * SCHEDULERS // num_warps
-    if arch.unit == "CU" and sgprs > 100:
-        waves = min(waves, 7)
-        room["scalar registers"] = 7 * SCHEDULERS // num_warps
+    if arch.unit == "CU" and sgprs > _MANY_SGPRS:
+        waves = min(waves, _WAVES_WITH_MANY_SGPRS)
+        room["scalar registers"] = _WAVES_WITH_MANY_SGPRS * SCHEDULERS // num_warps
     if arch.unit == "SM" or num_warps > 1:  # on AMD this limit is one of barriers, which one wave does not need
         room["block slots"] = arch.most_blocks
     if taken := _round_up(shared + arch.shared_reserved, arch.shared_granule):
@@ -46,17 +50,44 @@ def occupancy(target: str | None, registers: int, shared: int, num_warps: int, s
     next_registers = next_shared = None
     if set(limits) <= {"registers", "shared memory"}:
         if "registers" in limits:
-            needed = -(-(blocks + 1) * num_warps // SCHEDULERS)
-            next_registers = arch.register_file // needed // arch.register_granule * arch.register_granule
+            next_registers = _registers_for(arch, (blocks + 1) * num_warps)
         if "shared memory" in limits:
-            share = arch.shared_pool // (blocks + 1) // arch.shared_granule * arch.shared_granule
-            next_shared = min(share - arch.shared_reserved, arch.shared_limit)
-    return Occupancy(arch.unit, blocks, blocks * num_warps, arch.most_warps, waves, limits, next_registers, next_shared)
+            next_shared = _shared_for(arch, blocks + 1)
+    return Occupancy(
+        unit=arch.unit,
+        blocks=blocks,
+        warps=blocks * num_warps,
+        most_warps=arch.most_warps,
+        waves_by_registers=waves,
+        limits=limits,
+        next_registers=next_registers,
+        next_shared=next_shared,
+    )
 
 
 def _waves(arch: Architecture, registers: int) -> int:
-    return min(arch.register_file // _round_up(max(registers, 1), arch.register_granule), arch.most_warps // SCHEDULERS)
+    taken = _round_up(max(registers, 1), arch.register_granule)
+    return min(arch.register_file // taken, arch.most_warps // SCHEDULERS)
+
+
+def _registers_for(arch: Architecture, warps: int) -> int:
+    """The most per thread with which so many warps are resident."""
+    return _round_down(arch.register_file // divide_up(warps, SCHEDULERS), arch.register_granule)
+
+
+def _shared_for(arch: Architecture, blocks: int) -> int:
+    """The most per block with which so many blocks are resident."""
+    share = _round_down(arch.shared_pool // blocks, arch.shared_granule)
+    return min(share - arch.shared_reserved, arch.shared_limit)
+
+
+def divide_up(number: int, divisor: int) -> int:
+    return (number + divisor - 1) // divisor
 
 
 def _round_up(number: int, granule: int) -> int:
-    return -(-number // granule) * granule
+    return divide_up(number, granule) * granule
+
+
+def _round_down(number: int, granule: int) -> int:
+    return number // granule * granule

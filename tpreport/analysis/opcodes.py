@@ -1,8 +1,10 @@
 """What a PTX, AMDGCN or SASS instruction does, from its name."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
+from tpreport.ir.limits import integer
 from tpreport.memo import Memo
 
 
@@ -49,59 +51,88 @@ _KINDS = {
     },
 }
 _SASS_SPACES = {"G": "global", "S": "shared", "SM": "shared", "L": "scratch", "": "flat"}
+_LOADS = ("ld", "load", "read")
+_STORES = ("st", "store", "write")
+_WORD = 4  # bytes
 
 
 def _ptx_access(opcode: str) -> Meaning | None:
     if opcode.startswith("cp.") and not re.search(r"commit|wait|mbarrier\.arrive", opcode):
         to_shared = opcode.find("shared") < opcode.find("global")
-        width = 16 if ".cg." in opcode else None
-        return Meaning(
-            "global memory", "tma" if ".bulk" in opcode else "async", "load" if to_shared else "store", width
+        return _access(
+            space="tma" if ".bulk" in opcode else "async",
+            verb="load" if to_shared else "store",
+            width=16 if ".cg." in opcode else None,
         )
-    match = re.match(r"(ld|st|atom|red)(matrix)?\.(?!param|const)", opcode)
+    match = re.match(r"(?P<verb>ld|st|atom|red)(?P<matrix>matrix)?\.(?!param|const)", opcode)
     if not match:
         return None
     space = next((name for name in ("global", "shared", "local") if f".{name}" in opcode), "flat")
-    vector = re.search(r"\.[vx](\d)\b", opcode)
-    element = re.search(r"\.b?[bsuf](\d+)(x2)?$", opcode)
-    width = 4 if match[2] else int(element[1]) // 8 * (2 if element[2] else 1) if element else None
-    action = {"ld": "load", "st": "store"}.get(match[1], "atomic")
-    return _access(space.replace("local", "scratch"), action, width and width * int(vector[1] if vector else 1))
+    width = _WORD if match["matrix"] else _ptx_element_width(opcode)
+    if width and (vector := re.search(r"\.[vx](\d)\b", opcode)):
+        width *= int(vector[1])
+    return _access(space.replace("local", "scratch"), match["verb"], width)
+
+
+def _ptx_element_width(opcode: str) -> int | None:
+    element = re.search(r"\.b?[bsuf](?P<bits>\d+)(?P<pair>x2)?$", opcode)
+    if not element:
+        return None
+    width = integer(element["bits"]) // 8
+    return 2 * width if element["pair"] else width
 
 
 def _amd_access(opcode: str) -> Meaning | None:
     match = re.match(r"(global|buffer|flat|scratch|ds)_(load|read|store|write|atomic|add|max|min)(2?)(.*)", opcode)
     if not match:
         return None
-    words, bits = re.search(r"dword(?:x(\d))?", match[4]), re.search(r"_b?[biuf](\d+)", match[4])
-    small = 2 if "short" in match[4] else 1 if "byte" in match[4] else 4
-    width = 4 * int(words[1] or 1) if words else int(bits[1]) // 8 if bits else small
-    action = {"load": "load", "read": "load", "store": "store", "write": "store"}.get(match[2], "atomic")
-    return _access(match[1].replace("ds", "shared"), action, width * (2 if match[3] else 1))
+    space, verb, pair, suffix = match.groups()
+    width = _amd_width(suffix)
+    return _access(space.replace("ds", "shared"), verb, 2 * width if pair else width)
+
+
+def _amd_width(suffix: str) -> int:
+    if words := re.search(r"dword(?:x(\d))?", suffix):
+        return _WORD * int(words[1] or 1)
+    if bits := re.search(r"_b?[biuf](\d+)", suffix):
+        return integer(bits[1]) // 8
+    if "short" in suffix:
+        return 2
+    if "byte" in suffix:
+        return 1
+    return _WORD
 
 
 def _sass_access(opcode: str) -> Meaning | None:
     if match := re.match(r"UTMA(LDG|STG|REDG)", opcode):
-        return Meaning("global memory", "tma", "load" if match[1] == "LDG" else "store")
-    match = re.match(r"(LD|ST|ATOM|RED)(GSTS|G|SM|S|L|)(\.|$)", opcode)
+        return _access("tma", "load" if match[1] == "LDG" else "store", None)
+    match = re.match(r"(?P<verb>LD|ST|ATOM|RED)(?P<space>GSTS|G|SM|S|L|)(?:\.|$)", opcode)
     if not match:
         return None
     bits = re.search(r"\.[US]?(8|16|64|128)\b", opcode)
-    action = {"LD": "load", "ST": "store"}.get(match[1], "atomic")
-    return _access(_SASS_SPACES.get(match[2], "async"), action, int(bits[1]) // 8 if bits else 4)
+    width = int(bits[1]) // 8 if bits else _WORD
+    return _access(_SASS_SPACES.get(match["space"], "async"), match["verb"].lower(), width)
 
 
-def _access(space: str, action: str, width: int | None) -> Meaning:
+def _access(space: str, verb: str, width: int | None) -> Meaning:
     kind = {"shared": "shared memory", "scratch": "stack or scratch"}.get(space, "global memory")
+    if verb in _LOADS:
+        action = "load"
+    elif verb in _STORES:
+        action = "store"
+    else:
+        action = "atomic"
     return Meaning(kind, space, action, width)
 
 
+_ACCESS_READERS = {"ptx": _ptx_access, "amdgcn": _amd_access, "sass": _sass_access}
+
+
 def _meaning(language: str, opcode: str) -> Meaning:
-    access = {"ptx": _ptx_access, "amdgcn": _amd_access, "sass": _sass_access}[language](opcode)
-    return access or Meaning(next(kind for kind, pattern in _KINDS[language].items() if re.match(pattern, opcode)))
+    if access := _ACCESS_READERS[language](opcode):
+        return access
+    return Meaning(next(kind for kind, pattern in _KINDS[language].items() if re.match(pattern, opcode)))
 
 
-MEANINGS: dict[str, Memo[str, Meaning]] = {
-    language: Memo(lambda opcode, language=language: _meaning(language, opcode))  # type: ignore[misc]
-    for language in _KINDS
-}
+# By language, then by opcode.
+MEANINGS: dict[str, Memo[str, Meaning]] = {language: Memo(partial(_meaning, language)) for language in _KINDS}

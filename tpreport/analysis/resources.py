@@ -4,13 +4,22 @@ import re
 
 from msgspec import Struct
 
-from tpreport.analysis.occupancy import SCHEDULERS, Occupancy, occupancy
-from tpreport.hardware import ARCHITECTURES
+from tpreport.analysis.occupancy import SCHEDULERS, Occupancy, divide_up, occupancy
+from tpreport.ir.limits import integer
 from tpreport.ir.stages import Stages
 from tpreport.model import Variant
 
 _AMD_FIELD = re.compile(r"\.(\w+_count|private_segment_fixed_size):\s+(\d+)")
 _DEPOT = re.compile(r"__local_depot\d+\[(\d+)\]")
+
+# NVIDIA's, on every architecture.
+_REGISTER_FILE = 512
+_REGISTER_GRANULE = 8
+_MOST_REGISTERS = 255
+
+# Bytes of a stack frame that hold no spills.
+_SAVED_BY_CALLS = 128
+_FRAME_PADDING = 16
 
 
 class Resources(Struct):
@@ -31,9 +40,13 @@ class Resources(Struct):
 
 
 def resources(variant: Variant, stages: Stages) -> Resources:
-    found = Resources(variant.registers, local_bytes=variant.local_bytes)
-    found.shared_bytes, found.num_warps = variant.number("shared"), variant.number("num_warps")
-    found.tensor_columns = variant.number("tmem_size")
+    found = Resources(
+        registers=variant.registers,
+        local_bytes=variant.local_bytes,
+        shared_bytes=variant.number("shared"),
+        tensor_columns=variant.number("tmem_size"),
+        num_warps=variant.number("num_warps"),
+    )
     if amdgcn := stages.text("amdgcn"):
         _read_amd(found, amdgcn)
     elif found.local_bytes is not None:
@@ -41,9 +54,7 @@ def resources(variant: Variant, stages: Stages) -> Resources:
     if found.spill_bytes is not None:
         found.spills = found.spill_bytes > 0
     elif sass := stages.text("sass"):
-        ptx = stages.text("ptx")
-        if " STL" not in sass or " R252" in sass or (ptx and not _DEPOT.search(ptx) and "call.uni" not in ptx):
-            found.spills = " STL" in sass
+        found.spills = _sass_spills(sass, stages.text("ptx"))
     if found.registers is not None and found.shared_bytes is not None and found.num_warps:
         found.occupancy = occupancy(
             variant.target, found.registers, found.shared_bytes, found.num_warps, found.sgprs or 0
@@ -52,9 +63,13 @@ def resources(variant: Variant, stages: Stages) -> Resources:
 
 
 def _read_amd(found: Resources, text: str) -> None:
-    fields = {name: int(number) for name, number in _AMD_FIELD.findall(text, max(text.rfind("amdhsa.kernels"), 0))}
-    found.registers, found.agprs, found.sgprs = (fields.get(f"{kind}gpr_count") for kind in "vas")
-    found.vgpr_spills, found.sgpr_spills = fields.get("vgpr_spill_count"), fields.get("sgpr_spill_count")
+    start = max(text.rfind("amdhsa.kernels"), 0)
+    fields = {name: integer(number) for name, number in _AMD_FIELD.findall(text, start)}
+    found.registers = fields.get("vgpr_count")
+    found.agprs = fields.get("agpr_count")
+    found.sgprs = fields.get("sgpr_count")
+    found.vgpr_spills = fields.get("vgpr_spill_count")
+    found.sgpr_spills = fields.get("sgpr_spill_count")
     found.local_bytes = fields.get("private_segment_fixed_size")
     if found.vgpr_spills is not None:  # spills that fit into AGPRs never reach memory
         found.spill_bytes = found.local_bytes if found.vgpr_spills else 0
@@ -66,11 +81,29 @@ def _nvidia_spills(variant: Variant, found: Resources, ptx: str) -> int | None:
         return 0
     if not ptx:
         return None
-    depots = [int(size) for size in _DEPOT.findall(ptx)]
-    arch = ARCHITECTURES.get(variant.target or "")
-    per_scheduler = -(-(found.num_warps or 1) // SCHEDULERS)
-    cap = variant.number("maxnreg") or min(255, (arch.register_file if arch else 512) // per_scheduler)
-    at_cap = (found.registers or 0) >= cap // 8 * 8
+    depots = [integer(size) for size in _DEPOT.findall(ptx)]
+    if "call.uni" in ptx and not _at_register_cap(variant, found):
+        slack = _SAVED_BY_CALLS
+    elif depots:
+        slack = _FRAME_PADDING
+    else:
+        slack = 0
     beyond = found.local_bytes - sum(depots)
-    slack = 128 if "call.uni" in ptx and not at_cap else 16 if depots else 0  # calls save registers; frames are padded
     return beyond if beyond > slack else 0
+
+
+def _at_register_cap(variant: Variant, found: Resources) -> bool:
+    warps_per_scheduler = divide_up(found.num_warps or 1, SCHEDULERS)
+    cap = variant.number("maxnreg") or min(_MOST_REGISTERS, _REGISTER_FILE // warps_per_scheduler)
+    return (found.registers or 0) >= cap - cap % _REGISTER_GRANULE
+
+
+def _sass_spills(sass: str, ptx: str) -> bool | None:
+    """A store to the stack is a spill if the registers have run out, or if the PTX has no use for a stack."""
+    if " STL" not in sass:
+        return False
+    if " R252" in sass:
+        return True
+    if ptx and not _DEPOT.search(ptx) and "call.uni" not in ptx:
+        return True
+    return None

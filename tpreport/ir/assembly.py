@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from tpreport.file_names import base_name, unescape
+from tpreport.ir.limits import integer
 from tpreport.ir.llvm import join
 from tpreport.ir.locations import Chain, Listing, Locations
 from tpreport.memo import Memo
@@ -20,6 +21,10 @@ _SASS = re.compile(r"\s+/\*\w+\*/[\s{]*(?:@!?\w+\s+)?([A-Z][\w.]*)")
 _INLINE_ASM = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
 _MATRIX = re.compile(r"(\w+\.)?mma")
 _END_OF_CODE = re.compile(r"\.section\s+\.debug_|\.amdgpu_metadata")
+_PTX_FILE = ".nv_debug_ptx_txt"  # what a SASS marker calls the PTX
+
+# From a line to the location that it marks, or None if it marks none.
+type _Locator = Callable[[str], int | None]
 
 
 def parse_ptx(text: str, table: Locations) -> Listing:
@@ -28,7 +33,9 @@ def parse_ptx(text: str, table: Locations) -> Listing:
     if "begin inline asm\n\t.loc" in text:
         hidden = _INLINE_ASM.sub(lambda block: block[0].replace(".loc", "//  "), text)
     listing = _walk(hidden, _PTX, ".loc", _directives(text, table))
-    return listing if hidden is text else Listing(text, text.split("\n"), listing.locations, listing.opcodes)
+    if hidden is text:
+        return listing
+    return Listing(text, text.split("\n"), listing.locations, listing.opcodes)
 
 
 def parse_amdgcn(text: str, table: Locations) -> Listing:
@@ -37,21 +44,22 @@ def parse_amdgcn(text: str, table: Locations) -> Listing:
 
 def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
     """A PTX marker leads to the whole call chain, so it counts before the Python marker that comes with it."""
-    place, stacked = Place("", 0), False
+    place = Place("", 0)
+    stacked = False
 
     def locate(line: str) -> int | None:
         nonlocal place, stacked
         marker = _MARKER.search(line)
         if not marker:
             return None
-        number = int(marker[2])
-        if marker[1] != ".nv_debug_ptx_txt":
+        number = integer(marker[2])
+        if marker[1] != _PTX_FILE:
             if not stacked:  # the frames of an inlined call follow, outermost last
                 place = Place(unescape(marker[1]), number)
             stacked = "inlined at" in line
         elif ptx and 0 < number <= len(ptx.opcodes) and ptx.opcodes[number - 1]:
             return ptx.locations[number - 1]
-        return table.complete(place, None) if place[1] else 0
+        return table.complete(place, None) if place.line else 0
 
     sass = _walk(text, _SASS, "//## ", locate)
     if ptx and "MMA" in text:
@@ -71,39 +79,50 @@ def _place_matrix_instructions(sass: Listing, ptx: Listing) -> None:
             sass.locations[line] = latest
 
 
-def _directives(text: str, table: Locations) -> Callable[[str], int | None]:
-    files = {
-        number: join(unescape(first), unescape(second)) if second else join("", unescape(first))
-        for number, first, second in _FILE.findall(text)
-    }
+def _directives(text: str, table: Locations) -> _Locator:
+    """Reads `.loc FILE LINE COLUMN`, with the callers that may follow it."""
+    files = {number: _file_path(first, second) for number, first, second in _FILE.findall(text)}
     by_name = {base_name(file): file for file in files.values()}
-    latest: dict[tuple[str, ...], Chain] = {}
+    latest: dict[tuple[str, ...], Chain] = {}  # by file, line and column
+
+    def callers_in(line: str) -> Chain | None:
+        if "@[" in line:
+            return tuple(Place(by_name.get(name, name), integer(number)) for name, number in _CALLER.findall(line))
+        if inlined := _INLINED_AT.search(line):
+            file, number, _ = inlined.groups()
+            return latest.get(inlined.groups()) or (Place(files.get(file, ""), integer(number)),)
+        return None
 
     def locate(line: str) -> int | None:
         match = _LOC.match(line)
         if not match:
             return None
-        if match[2] == "0" or match[1] not in files:
+        file, number, _ = position = match.groups()
+        if number == "0" or file not in files:
             return 0
-        callers: Chain | None = None
-        if "@[" in line:
-            callers = tuple(Place(by_name.get(name, name), int(number)) for name, number in _CALLER.findall(line))
-        elif inlined := _INLINED_AT.search(line):
-            callers = latest.get(inlined.groups()) or (Place(files.get(inlined[1], ""), int(inlined[2])),)
-        location = table.complete(Place(files[match[1]], int(match[2])), callers)
-        latest[match.groups()] = table.chains[location]
+        location = table.complete(Place(files[file], integer(number)), callers_in(line))
+        latest[position] = table.chains[location]
         return location
 
-    # Only `inlined_at` depends on the directives before it.
-    return locate if "inlined_at" in text else Memo(locate).__getitem__
+    if "inlined_at" in text:  # only this depends on the directives before it
+        return locate
+    return Memo(locate).__getitem__
 
 
-def _walk(text: str, instruction: re.Pattern[str], sign: str, locate: Callable[[str], int | None]) -> Listing:
+def _file_path(first: str, second: str) -> str:
+    """`.file` gives a path, or a folder and a name."""
+    if second:
+        return join(unescape(first), unescape(second))
+    return join("", unescape(first))
+
+
+def _walk(text: str, instruction: re.Pattern[str], sign: str, locate: _Locator) -> Listing:
     lines = text.split("\n")
     end = _END_OF_CODE.search(text)
     code = lines[: text.count("\n", 0, end.start())] if end else lines
     opcodes = [match[1] if match else "" for match in map(instruction.match, code)]
-    locations, current = [], 0
+    locations = []
+    current = 0
     for line, opcode in zip(code, opcodes):
         if opcode:
             locations.append(current)

@@ -11,7 +11,9 @@ _TYPES = {short: token for token, short in STANDARD_TYPES.items()} | {"": Text}
 
 
 def _tokens(language: str) -> dict[str, list[Any]]:
-    return {"root": [*((pattern, _TYPES[short]) for pattern, short in RULES[language]), (r"[\s\S]", Text)]}
+    rules = [(pattern, _TYPES[short]) for pattern, short in RULES[language]]
+    anything_else = (r"[\s\S]", Text)
+    return {"root": [*rules, anything_else]}
 
 
 class MlirLexer(RegexLexer):

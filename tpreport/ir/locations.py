@@ -5,7 +5,7 @@ from msgspec import Struct
 from tpreport.file_names import base_name
 from tpreport.model import Place
 
-Chain = tuple[Place, ...]  # innermost first, then each call site
+type Chain = tuple[Place, ...]  # innermost first, then each call site
 DEEPEST_CHAIN = 64
 
 
@@ -29,9 +29,15 @@ class Locations:
         known = self._by_place.get(place, [])
         if callers is None:
             return self.add(known[0] if len(known) == 1 else (place,))
-        wanted = [(base_name(file), line) for file, line in callers]
-        matches = (chain for chain in known if [(base_name(file), line) for file, line in chain[1:]] == wanted)
-        return self.add(next(matches, (place, *callers)))
+        wanted = _abbreviated(callers)
+        for chain in known:
+            if _abbreviated(chain[1:]) == wanted:
+                return self.add(chain)
+        return self.add((place, *callers)[:DEEPEST_CHAIN])
+
+
+def _abbreviated(chain: Chain) -> list[tuple[str, int]]:
+    return [(base_name(file), line) for file, line in chain]
 
 
 class Listing(Struct):

@@ -2,10 +2,13 @@
 
 import math
 import re
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from tpreport.errors import Malformed
 from tpreport.file_names import unescape
+from tpreport.ir.limits import check_depth, integer
 from tpreport.ir.locations import DEEPEST_CHAIN, Chain, Listing, Locations
 from tpreport.memo import Memo
 from tpreport.model import Place
@@ -13,7 +16,24 @@ from tpreport.model import Place
 _OP = re.compile(r'( *)(?:(%[^=]*?) = )?"?([a-z_]+\.[\w.]+)')
 _LOCATION_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"(?::(\d+))?|(#loc\d*)|(fused)')
 _VALUE = re.compile(r"%[\w.$-]+(?:#\d+)?")
-_TENSOR = re.compile(r"<((?:\d+x)+)(?:!tt\.ptr<)?([a-z]+(\d+))")
+_TENSOR = re.compile(r"<((?:\d+x)+)(?:!tt\.ptr<)?[a-z]+(\d+)")
+
+_DEEPEST_NESTING = 64
+_MOST_DIMENSIONS = 32
+_MOST_ELEMENTS = 1 << 40
+
+
+class TensorType(NamedTuple):
+    shape: tuple[int, ...]
+    bits: int  # of an element, or of what it points to
+
+    @property
+    def elements(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def bytes(self) -> int:
+        return self.elements * max(self.bits // 8, 1)
 
 
 class Op(Struct):
@@ -37,57 +57,79 @@ class Op(Struct):
     def is_loop(self) -> bool:
         return self.name in ("scf.for", "scf.while")
 
-    def tensors(self) -> list[tuple[tuple[int, ...], int]]:
-        """The shape and element bits of each tensor type on the line."""
-        return [(tuple(map(int, shape.split("x")[:-1])), int(bits)) for shape, _, bits in _TENSOR.findall(self.text)]
+    def tensors(self) -> list[TensorType]:
+        """Each tensor type on the line. Raises Malformed for one that no kernel could hold."""
+        return [_tensor_type(sizes, bits) for sizes, bits in _TENSOR.findall(self.text)]
 
     def elements(self) -> int:
-        tensors = self.tensors()
-        return math.prod(tensors[0][0]) if tensors else 1
+        """Of the first tensor type on the line; 1 for a scalar operation."""
+        first = _TENSOR.search(self.text)
+        return _tensor_type(first[1], first[2]).elements if first else 1
+
+
+def _tensor_type(sizes: str, bits: str) -> TensorType:
+    """`sizes` is spelt like `128x64x`."""
+    shape = tuple(map(integer, sizes.split("x")[:-1]))
+    if len(shape) > _MOST_DIMENSIONS or math.prod(shape) > _MOST_ELEMENTS:
+        raise Malformed("a tensor type is too large")
+    return TensorType(shape, integer(bits))
 
 
 def parse(text: str, table: Locations) -> tuple[Listing, list[Op]]:
     lines = text.split("\n")
-    aliases = dict(line.split(" = ", 1) for line in lines if line.startswith("#loc") and " = " in line)
-    chains: Memo[str, Chain] = Memo(lambda alias: _resolve(alias, aliases, chains))
-    ids: Memo[str, int] = Memo(lambda location: table.add(_chain(location, chains)))
-    locations, ops = [0] * len(lines), []
+    aliases = _Aliases(lines)
+    ids: Memo[str, int] = Memo(lambda location: table.add(aliases.chain(location)))
+    locations = [0] * len(lines)
+    ops = []
     parents: tuple[Op, ...] = ()
-    indents: list[int] = []
+    indents: list[int] = []  # of the parents
     for number, line in enumerate(lines):
-        if line[:1] == "#":
+        if not line or line[0] == "#":
             continue
-        if line[-1:] == ")" and (start := line.rfind(" loc(")) >= 0:
+        if line[-1] == ")" and (start := line.rfind(" loc(")) >= 0:
             locations[number] = ids[line[start:]]
+        opens_region = line[-1] == "{"
         if match := _OP.match(line):
-            op = Op(number, match[3], match[2] or "", line[match.end() :], parents, locations[number], number)
+            indent, result, name = match.groups("")
+            op = Op(number, name, result, line[match.end() :], parents, locations[number], end=number)
             ops.append(op)
-            if line[-1] == "{" and len(parents) < DEEPEST_CHAIN:
+            if opens_region and len(parents) < _DEEPEST_NESTING:
                 parents = (*parents, op)
-                indents.append(len(match[1]))
-        elif parents and line[-1:] != "{" and line.find("}") == indents[-1]:
-            region, parents = parents[-1], parents[:-1]  # its location stands on this closing line
+                indents.append(len(indent))
+        elif parents and not opens_region and line.find("}") == indents[-1]:
+            closed = parents[-1]
+            parents = parents[:-1]
             indents.pop()
-            region.end, region.location = number, locations[number]
-            locations[region.line] = locations[number]
+            closed.end = number
+            closed.location = locations[closed.line] = locations[number]  # it stands on the closing line
     return Listing(text, lines, locations), ops
 
 
-def _resolve(alias: str, aliases: dict[str, str], chains: Memo[str, Chain]) -> Chain:
-    chains[alias] = ()  # ends a cycle
-    return _chain(aliases.get(alias, ""), chains)
+class _Aliases:
+    """The `#loc3 = loc(...)` lines of a module, which may refer to one another."""
 
+    def __init__(self, lines: list[str]) -> None:
+        self._texts = dict(line.split(" = ", 1) for line in lines if line.startswith("#loc") and " = " in line)
+        self._chains: dict[str, Chain] = {}
 
-def _chain(location: str, chains: Memo[str, Chain]) -> Chain:
-    """Places in textual order, which for `callsite(a at b)` is innermost first. Of fused ones, the first counts."""
-    chain: Chain = ()
-    fused = False
-    for file, line, alias, is_fused in _LOCATION_TOKEN.findall(location):
-        fused = fused or bool(is_fused)
-        if alias:
-            chain += chains[alias]
-        elif line.strip("0"):
-            chain += (Place(unescape(file), int(line)),)
-        if fused and chain:
-            break
-    return chain[:DEEPEST_CHAIN]
+    def chain(self, location: str, depth: int = 0) -> Chain:
+        """Places in textual order, which for `callsite(a at b)` is innermost first. Of fused ones, the first counts."""
+        chain: Chain = ()
+        fused = False
+        for file, line, alias, fuses in _LOCATION_TOKEN.findall(location):
+            if fuses:
+                fused = True
+            elif alias:
+                chain += self._resolve(alias, depth + 1)
+            elif line and (number := integer(line)):
+                chain += (Place(unescape(file), number),)
+            if (fused and chain) or len(chain) >= DEEPEST_CHAIN:
+                break
+        return chain[:DEEPEST_CHAIN]
+
+    def _resolve(self, alias: str, depth: int) -> Chain:
+        if alias not in self._chains:
+            check_depth(depth)
+            self._chains[alias] = ()  # ends a cycle
+            self._chains[alias] = self.chain(self._texts.get(alias, ""), depth)
+        return self._chains[alias]

@@ -1,6 +1,7 @@
 """What to ignore when reading or comparing IR. The patterns run in Python and, exported, in the browser."""
 
 import re
+from typing import NamedTuple
 
 _LOCATION = r" loc\((?:[^()\n]|\((?:[^()\n]|\([^()\n]*\))*\))*\)"
 
@@ -23,13 +24,18 @@ NUMBERING = {
 }
 
 
-def comparable(lines: list[str], language: str) -> list[tuple[str, str]]:
-    """The lines that matter, each as its key for comparison and as shown."""
-    noise = re.compile(NOISE.get(language, r"(?!)"))
+class ComparableLine(NamedTuple):
+    key: str  # what is compared
+    shown: str
+
+
+def comparable(lines: list[str], language: str) -> list[ComparableLine]:
+    """The lines that matter."""
+    noise = re.compile(NOISE[language])
     shown = [line for line in lines if not noise.search(line)]
     keys = "\n".join(shown)
-    for pattern, replacement in NUMBERING.get(language, ()):
+    for pattern, replacement in NUMBERING[language]:
         keys = re.sub(pattern, replacement, keys, flags=re.MULTILINE)
     if language == "mlir":
         shown = re.sub(_LOCATION, "", "\n".join(shown)).split("\n")
-    return list(zip(keys.split("\n"), shown))
+    return list(map(ComparableLine, keys.split("\n"), shown))

@@ -24,11 +24,11 @@ def data_script(path: str, data: object) -> bytes:
 
 
 def stage_data(variant: Variant, stages: Stages) -> bytes:
-    files = {file: None for chain in stages.table.chains for file, _ in chain}
+    files = {file: None for chain in stages.chains for file, _ in chain}
     index = {file: at for at, file in enumerate(files)}
     data = {
         "files": list(files),
-        "chains": [[(index[file], line) for file, line in chain] for chain in stages.table.chains],
+        "chains": [[(index[file], line) for file, line in chain] for chain in stages.chains],
         "stages": [
             {
                 "name": name,
@@ -47,7 +47,7 @@ def supplied_sources(stages: Stages, known: list[Source], files: dict[str, str])
     """From whole files, only the functions that the IR refers to: the rest of a file is not published."""
     covered = {(one.file, one.line + at) for one in known for at in range(one.text.count("\n") + 1)}
     found: dict[Source, None] = {}
-    for file, number in sorted({place for chain in stages.table.chains for place in chain} - covered):
+    for file, number in sorted({place for chain in stages.chains for place in chain} - covered):
         lines = files.get(file, "").split("\n")
         if file not in files or number > len(lines):
             continue
