@@ -13,7 +13,9 @@ from tpreport.load.loader import Loaded, load
 from tpreport.model import Problem, Run
 from tpreport.progress import Progress, silent
 from tpreport.site import output as destination
-from tpreport.site.writer import SiteOptions, job_summary, publish, write_site
+from tpreport.site.job_summary import job_summary
+from tpreport.site.publishing import publish
+from tpreport.site.writer import SiteOptions, write_site
 
 
 class Built(Struct):

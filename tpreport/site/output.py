@@ -1,7 +1,5 @@
 """Puts a finished report in place without touching anything that tpreport did not write."""
 
-import json
-import os
 import shutil
 import signal
 import tempfile
@@ -11,11 +9,19 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec import DecodeError, Struct, json
+
 from tpreport.errors import TpreportError
 
 MANIFEST = "assets/manifest.json"
 SIGNATURE = b"tpreport"
 STAGING = ".tpreport-"
+_GENERATOR_TAG = b'<meta name="generator" content="tpreport'
+_HEAD_BYTES = 500  # a page has that tag within these
+
+
+class _Manifest(Struct):
+    tpreport: list[str]  # the files that it wrote
 
 
 def is_file_output(output: Path) -> bool:
@@ -23,8 +29,12 @@ def is_file_output(output: Path) -> bool:
 
 
 def listing(folder: Path) -> list[str]:
-    walked = ((Path(parent).relative_to(folder).as_posix(), names) for parent, _, names in os.walk(folder))
-    return sorted(f"{parent}/{name}".removeprefix("./") for parent, names in walked for name in names)
+    """The paths of all files, from the folder down."""
+    paths = []
+    for parent, _, names in folder.walk():
+        prefix = "".join(f"{part}/" for part in parent.relative_to(folder).parts)
+        paths += [prefix + name for name in names]
+    return sorted(paths)
 
 
 @contextmanager
@@ -34,8 +44,7 @@ def staging(output: Path) -> Iterator[Path]:
         raise TpreportError(
             f"{output} exists and is not an earlier tpreport report, so it was left alone. Choose another -o."
         )
-    home = output if output.is_dir() else next(parent for parent in output.absolute().parents if parent.exists())
-    folder = Path(tempfile.mkdtemp(prefix=STAGING, dir=home))
+    folder = Path(tempfile.mkdtemp(prefix=STAGING, dir=_nearest_folder(output)))
     try:
         (folder / "site").mkdir()
         yield folder / "site"
@@ -44,39 +53,46 @@ def staging(output: Path) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
+def _nearest_folder(output: Path) -> Path:
+    if output.is_dir():
+        return output
+    return next(parent for parent in output.absolute().parents if parent.exists())
+
+
 def _replaceable(output: Path) -> bool:
     if output.is_dir():
-        return _earlier_files(output) is not None or all(path.name.startswith(STAGING) for path in output.iterdir())
+        is_empty = all(path.name.startswith(STAGING) for path in output.iterdir())
+        return is_empty or _earlier_files(output) is not None
     if not is_file_output(output) or not output.is_file():
         return False
     if zipfile.is_zipfile(output):
         with zipfile.ZipFile(output) as archive:
             return archive.comment == SIGNATURE
     with output.open("rb") as file:
-        head = file.read(500)
-    return not head or b'<meta name="generator" content="tpreport' in head
+        head = file.read(_HEAD_BYTES)
+    return not head or _GENERATOR_TAG in head
 
 
 def _earlier_files(site: Path) -> set[str] | None:
+    """None if the folder has no manifest of tpreport's."""
     try:
-        return set(map(str, json.loads((site / MANIFEST).read_bytes())["tpreport"]))
-    except (OSError, ValueError, KeyError, TypeError):
+        return set(json.decode((site / MANIFEST).read_bytes(), type=_Manifest).tpreport)
+    except (OSError, DecodeError, UnicodeDecodeError):
         return None
 
 
-def publish_file(file: Path, output: Path) -> None:
+def move_into_place(staged: Path, output: Path) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
-    file.replace(output)
+    staged.replace(output)
 
 
-def publish_site(site: Path, output: Path) -> None:
+def replace_site(site: Path, names: list[str], output: Path) -> None:
     """Files that someone added to an earlier site, such as logs, a CNAME or .git, stay where they are."""
-    names = listing(site)
-    (site / MANIFEST).write_text(json.dumps({"tpreport": names}))
+    (site / MANIFEST).write_bytes(json.encode(_Manifest(names)))
     if not output.exists():
-        publish_file(site, output)
+        move_into_place(site, output)
         return
-    earlier, root = _earlier_files(output) or set(), output.resolve()
+    earlier = _earlier_files(output) or set()
     for name in names:
         if name not in earlier and (output / name).exists():
             raise TpreportError(
@@ -87,19 +103,32 @@ def publish_site(site: Path, output: Path) -> None:
             folder.mkdir(parents=True, exist_ok=True)
         for name in [*names, MANIFEST]:
             (site / name).replace(output / name)
-        for name in earlier - set(names):
-            if (path := output / name).resolve().is_relative_to(root) and path.is_file():
-                path.unlink()
-                with suppress(OSError):
-                    path.parent.rmdir()
+        _remove(output, earlier - set(names))
+
+
+def _remove(site: Path, names: set[str]) -> None:
+    """The names come from a manifest that anyone may have edited, so nothing outside the site is touched."""
+    root = site.resolve()
+    for name in names:
+        path = (site / name).resolve()
+        if path.is_relative_to(root) and path.is_file():
+            path.unlink()
+            with suppress(OSError):  # the folder still holds other files
+                path.parent.rmdir()
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
     """Holds Ctrl-C back until the end, so that a site is wholly old or wholly new."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    if threading.current_thread() is not threading.main_thread():  # no other thread is interrupted
+        yield
+        return
     held: list[int] = []
-    handlers = {number: signal.signal(number, lambda got, frame: held.append(got)) for number in numbers}
+
+    def hold(number: int, frame: object) -> None:
+        held.append(number)
+
+    handlers = {number: signal.signal(number, hold) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:

@@ -1,96 +1,59 @@
-"""The Jinja environment for pages, scripts and Markdown, and its filters."""
+"""Fills the templates of pages and of Markdown."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
-from urllib.parse import quote
 
 from jinja2 import Environment
-from markupsafe import Markup, escape
+from jinja2.ext import Extension
+from jinja2.lexer import TOKEN_DATA, Token, TokenStream
+from markupsafe import Markup
 
-from tpreport.file_names import base_name
-from tpreport.model import Place
-from tpreport.model.stages import stage_title
-from tpreport.model.values import clip, show
-from tpreport.templating import TEMPLATES, new_environment
-from tpreport.wording import duration, plural, size
+from tpreport.site.assets import icon
+from tpreport.templating import new_environment
+
+_INDENT = re.compile(r"\n\s+")
+_BLOCKS = "head|meta|title|link|body|header|main|footer|script|section|div|h[1-4]|p|ul|li|details|table|tr"
+_BREAK_BETWEEN_TAGS = re.compile(rf"(?:\A|(?<=>))\n(?=<|\Z)(?!<(?:{_BLOCKS})\b)")
+
+
+class _Unindent(Extension):
+    """Lets a template be laid out for its reader without adding to the page.
+
+    Indentation is dropped. So is a line break between two tags, of HTML or Jinja, unless a block starts there and it
+    cannot be seen. A space that must be seen between two tags stays within a line, or is written `{{ " " }}`.
+    """
+
+    def filter_stream(self, stream: TokenStream) -> Iterator[Token]:
+        for token in stream:
+            if token.type != TOKEN_DATA:
+                yield token
+            elif text := _BREAK_BETWEEN_TAGS.sub("", _INDENT.sub("\n", token.value)):
+                yield token._replace(value=text)
 
 
 @cache
-def environment() -> Environment:
-    jinja = new_environment()
-    filters = (
-        base_name,
-        clip,
-        code_spans,
-        duration,
-        explanation,
-        fenced,
-        figure,
-        line_link,
-        markdown,
-        plural,
-        short,
-        show,
-        size,
-        verbatim,
-    )
-    jinja.filters |= {function.__name__: function for function in filters} | {"stage_title": stage_title}
+def _markdown_templates() -> Environment:
+    return new_environment()
+
+
+@cache
+def _html_templates() -> Environment:
+    jinja = new_environment().overlay(extensions=[_Unindent], trim_blocks=False, lstrip_blocks=False)
+    jinja.globals["icon"] = icon
     return jinja
 
 
-def figure(number: float | None, form: str = ",") -> str:
-    return "not recorded" if number is None else format(number, form)
+def render_html(template: str, **context: object) -> Markup:
+    return Markup(_html_templates().get_template(template).render(context))
 
 
-def short(number: float | None) -> str:
-    """Three digits and an SI prefix."""
-    if number is None:
-        return "unknown"
-    power = next((power for power in (15, 12, 9, 6, 3) if abs(number) >= 0.9995 * 10**power), 0)
-    return f"{number / 10**power:.3g} {' kMGTP'[power // 3].strip()}"
+def render_markdown(template: str, view: object) -> str:
+    return _markdown_templates().get_template(template).render(view=view)
 
 
-def code_spans(text: str) -> Markup:
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-
-def line_link(place: Place, variant: str) -> str:
-    return f"#v={variant}&line={quote(place[0], errors='replace')}:{place[1]}"
-
-
-def markdown(text: str) -> Markup:
-    """Raw HTML is off, and so are images, which would call other hosts."""
-    from markdown_it import MarkdownIt
-
-    return Markup(MarkdownIt("js-default", {"highlight": _highlight}).disable("image").render(text))
-
-
-def _highlight(code: str, language: str, attributes: str) -> str:
-    from pygments import highlight
-    from pygments.formatters import HtmlFormatter
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
-    try:
-        return highlight(code, get_lexer_by_name(language or "text"), HtmlFormatter(nowrap=True))
-    except ClassNotFound:
-        return ""
-
-
-@cache
-def explanation(rule: str) -> Markup:
-    return markdown((TEMPLATES / "findings" / f"{rule}.md").read_text(encoding="utf-8"))
-
-
-def verbatim(text: object) -> str:
-    """Text that stays text in a line or table cell of Markdown."""
-    return re.sub(
-        r"[!-/:-@\[-`{-~]",
-        lambda match: match[0] if match[0] in ",-'\"" else f"\\{match[0]}",
-        " ".join(str(text).split()),
-    )
-
-
-def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+def compile_page_templates() -> None:
+    """Done before workers fork, this spares each of them the work."""
+    for name in _html_templates().list_templates(["html"]):
+        _html_templates().get_template(name)
+    _markdown_templates().get_template("issue.md.jinja")

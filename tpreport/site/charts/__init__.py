@@ -1,0 +1,1 @@
+"""The geometry of the inline SVG charts, one to a file."""
