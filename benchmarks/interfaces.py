@@ -16,10 +16,10 @@ tpreport.cli.main()
 TEST = f"""
 import sys; sys.path.insert(0, {str(PROGRAMS)!r})
 import pytest, small
-from tpreport.capture import dry, patches
+from tpreport.capture import patches, standin
 
 def setup_module():
-    dry.install("sm_90", patches.Patches())
+    standin.install("sm_90", patches.Patches())
 
 @pytest.mark.parametrize("turn", range(200))
 def test_small(turn):

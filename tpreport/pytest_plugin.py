@@ -41,7 +41,7 @@ class _Labeller:
 class _Reporter:
     def __init__(self, config: pytest.Config) -> None:
         output, kept = config.getoption("tpreport"), config.getoption("tpreport_logs")
-        self.output = output and config.invocation_params.dir / output
+        self.output = config.invocation_params.dir / output if output else None
         self.logs = config.invocation_params.dir / kept if kept else Path(tempfile.mkdtemp(prefix="tpreport-"))
         self.discard = not kept
         try:
@@ -59,6 +59,7 @@ class _Reporter:
                 terminal.show_built(tpreport.build(self.logs, self.output))
         except tpreport.TpreportError as error:
             self.discard = self.discard and not any(self.logs.iterdir())
-            terminal.say(f"tpreport: {error}" + f" The logs are in {self.logs}." * (not self.discard), error=True)
+            where = "" if self.discard else f" The logs are in {self.logs}."
+            terminal.say(f"tpreport: {error}{where}", error=True)
         if self.discard:
             shutil.rmtree(self.logs, ignore_errors=True)

@@ -2,9 +2,15 @@
 
 import ast
 from functools import lru_cache
+from typing import NamedTuple
 
 Node = ast.FunctionDef | ast.ClassDef
 Chain = list[ast.Name | ast.Attribute]  # `a`, `a.b`, `a.b.c`
+
+
+class References(NamedTuple):
+    outside: list[Chain]  # each use of a name that the definition does not bind, with the attributes taken from it
+    bound: set[str]
 
 
 @lru_cache(256)
@@ -14,26 +20,34 @@ def parse_definition(source: str) -> Node | None:
         body = ast.parse(source).body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
-    return body[0] if len(body) == 1 and isinstance(body[0], Node) and not body[0].decorator_list else None
+    if len(body) == 1 and isinstance(body[0], Node) and not body[0].decorator_list:
+        return body[0]
+    return None
 
 
 @lru_cache(256)
-def references(node: Node) -> tuple[list[Chain], set[str]]:
-    """Each use of a name that the definition does not bind, with the attributes taken from it; and the bound names."""
+def references(node: Node) -> References:
     bound: set[str] = set()
-    inside, outside = _chains(node.body, bound), _chains(_header(node), bound)
-    return outside + [chain for chain in inside if dotted(chain[0]) not in bound], bound
+    in_body = _chains(node.body, bound)
+    in_header = _chains(_header(node), bound)  # evaluated outside the definition, so its names hide none of these
+    unbound = [chain for chain in in_body if dotted(chain[0]) not in bound]
+    return References(in_header + unbound, bound)
 
 
 def dotted(node: ast.expr) -> str:
-    return f"{dotted(node.value)}.{node.attr}" if isinstance(node, ast.Attribute) else getattr(node, "id", "")
+    if isinstance(node, ast.Attribute):
+        return f"{dotted(node.value)}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _header(node: Node) -> list[ast.AST]:
-    return [node.args, *filter(None, [node.returns])] if isinstance(node, ast.FunctionDef) else list(node.bases)
+    if isinstance(node, ast.ClassDef):
+        return list(node.bases)
+    return [node.args, node.returns] if node.returns else [node.args]
 
 
 def _chains(roots: list[ast.stmt] | list[ast.AST], bound: set[str]) -> list[Chain]:
+    """Every name that is read. Those that are written are added to `bound`."""
     chains: list[Chain] = []
     pending: list[object] = list(roots)
     while pending:

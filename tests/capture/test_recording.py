@@ -101,8 +101,8 @@ def test_start_late_stop_and_restore(tmp_path):
         """
         from triton.compiler.compiler import ASTSource, CompiledKernel
         from triton.runtime.autotuner import Autotuner
-        from tpreport.capture import dry, patches
-        dry.install("sm_90", patches.Patches())
+        from tpreport.capture import patches, standin
+        standin.install("sm_90", patches.Patches())
         def state():
             hooks = triton.knobs.runtime.launch_enter_hook, triton.knobs.compilation.listener
             return [dict(vars(kind)) for kind in (ASTSource, CompiledKernel, Autotuner)], dict(os.environ), list(sys.meta_path), hooks

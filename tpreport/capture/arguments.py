@@ -1,14 +1,35 @@
 """Splits a launch's arguments into forms, which rarely change, and numbers, which often do."""
 
+import json
 import sys
 from collections.abc import Iterable
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-from tpreport.capture.constants import Constants, scalar, tuple_type
+from tpreport.capture.constants import DEEPEST, Constants, scalar, tuple_type
 from tpreport.capture.log import encode
+from tpreport.log_format import GRID_NUMBERS, NUMBER_FORMS, ConstantForm, GroupForm, TensorForm, TensorPlacement
 
-_DEEPEST = 16
+_MOST_CONSTANTS = 4096
+_GRID_GAPS = ["%s"] * GRID_NUMBERS
+_TENSOR_PARTS = 4 + len(TensorPlacement._fields)  # dtype, device, shape and strides come first
+
+
+class _TensorKind(NamedTuple):
+    dtype: Any
+    rank: int
+    device: int  # negative for the CPU
+
+
+class _ConstantText(NamedTuple):
+    """A constant's description in a shape that can be hashed."""
+
+    json: str
+
+
+class _KnownConstant(NamedTuple):
+    form: _ConstantText
+    value: Any  # held, so that its id stays its own
 
 
 class Arguments:
@@ -16,7 +37,7 @@ class Arguments:
 
     def __init__(self) -> None:
         self.tensor_types: set[type] = set()
-        self.constants: dict[int, tuple[tuple[str, str], Any]] = {}  # holds each value, so that its id stays its own
+        self.constants: dict[int, _KnownConstant] = {}  # by id
 
     def flatten(
         self,
@@ -43,10 +64,8 @@ class Arguments:
                 storage = value.untyped_storage()
                 address = storage.data_ptr()
                 number = storages.setdefault(address, len(storages))
-                parts += (
-                    "tensor", value.dtype, value.get_device(), value.shape, value.stride(),
-                    value.storage_offset(), storage.nbytes(), number, address & 15,
-                )  # fmt: skip
+                parts += "tensor", value.dtype, value.get_device(), value.shape, value.stride()
+                parts += value.storage_offset(), storage.nbytes(), number, address % 16  # a TensorPlacement
             elif kind is float:
                 parts.append("float")
                 scalars.append(f'"{value!r}"')
@@ -55,69 +74,49 @@ class Arguments:
             elif _is_tensor(value):
                 self.tensor_types.add(kind)
                 self.flatten([value], parts, scalars, storages)
-            elif depth < _DEEPEST and (inside := _parts(value)):
-                name, module, fields, items = inside
-                parts.append(("group", name, module, len(items), fields))
+            elif depth < DEEPEST and (opened := _open(value)):
+                form, items = opened
+                parts.append(form)
                 self.flatten(items, parts, scalars, storages, depth + 1)
             else:
-                parts.append((self.constants.get(id(value)) or self._constant(value))[0])
+                known = self.constants.get(id(value)) or self._learn_constant(value)
+                parts.append(known.form)
 
-    def _constant(self, value: Any) -> tuple[tuple[str, str], Any]:
-        if len(self.constants) > 4096:
+    def _learn_constant(self, value: Any) -> _KnownConstant:
+        if len(self.constants) > _MOST_CONSTANTS:
             self.constants.clear()
-        entry = self.constants[id(value)] = ("constant", encode(Constants(follow=False).describe(value))), value
-        return entry
+        text = encode(Constants(follow=False).describe(value))
+        known = self.constants[id(value)] = _KnownConstant(_ConstantText(text), value)
+        return known
 
 
 def separate(parts: Iterable[Any]) -> tuple[tuple[Any, ...], str]:
-    """The forms, and the launch's numbers as text with a `%s` for each scalar."""
-    forms, numbers = [], ["%s,%s,%s"]  # the grid
-    items = iter(parts)
-    for part in items:
+    """The forms, and the launch's numbers as text with a `%s` for each of the grid's and for each scalar."""
+    forms = []
+    numbers = list(_GRID_GAPS)
+    remaining = iter(parts)
+    for part in remaining:
         if part == "tensor":
-            dtype, device, shape, strides, *place = islice(items, 8)
-            forms.append((dtype, len(shape), device))
-            numbers += map(str, (*shape, *strides, *place))
+            dtype, device, shape, strides, *placement = islice(remaining, _TENSOR_PARTS)
+            forms.append(_TensorKind(dtype, len(shape), device))
+            numbers += map(str, (*shape, *strides, *placement))
         else:
             forms.append(part)
-            if part == "int" or part == "float":
+            if part in NUMBER_FORMS:
                 numbers.append("%s")
     return tuple(forms), ",".join(numbers)
 
 
-def _is_tensor(value: Any) -> bool:
-    torch = sys.modules.get("torch")
-    return torch is not None and isinstance(value, torch.Tensor)
-
-
-def _parts(value: Any) -> tuple[str, str, tuple[str, ...] | None, list[Any]] | None:
-    """Type, module, field names and values of something that may hold tensors."""
-    if isinstance(value, tuple | list):
-        kind, fields = tuple_type(value)
-        return kind, "", fields, list(value)
-    kind, module = type(value).__name__, type(value).__module__
-    if kind == "TensorWrapper":
-        return kind, "", ("base", "dtype"), [value.base, value.dtype]
-    ours = "triton_kernels" in module
-    if hasattr(value, "__dict__") and (ours or "TensorDescriptor" in kind or hasattr(value, "data_ptr")):
-        named = {name: item for name, item in vars(value).items() if not name.startswith("_")}
-        label = f"{module[module.index('triton_kernels') :]}.{kind}" if ours else kind
-        return label, module if module.startswith("triton.") else "", tuple(named), list(named.values())
-    return None
-
-
-def written(form: Any) -> str:
-    """A form as JSON."""
-    if form is None or isinstance(form, bool):
-        return encode(["constant", scalar(form)])
-    if isinstance(form, str) or form[0] == "group":
-        return encode(form)
-    if form[0] == "constant":
-        return f'["constant",{form[1]}]'
-    dtype, rank, device = form
-    return encode(
-        ["tensor", str(dtype).removeprefix("torch."), dtype.itemsize, rank, "cpu" if device < 0 else f"cuda:{device}"]
-    )
+def written(form: Any) -> str | TensorForm | GroupForm | ConstantForm:
+    """One of `separate`'s forms, as the log holds it."""
+    if isinstance(form, str | GroupForm):
+        return form
+    if isinstance(form, _ConstantText):
+        return ConstantForm("constant", json.loads(form.json))
+    if isinstance(form, _TensorKind):
+        device = "cpu" if form.device < 0 else f"cuda:{form.device}"
+        return TensorForm("tensor", str(form.dtype).removeprefix("torch."), form.dtype.itemsize, form.rank, device)
+    return ConstantForm("constant", scalar(form))  # None or a bool
 
 
 def tensors(named: Iterable[tuple[str, Any]], depth: int = 0) -> dict[str, Any]:
@@ -128,11 +127,37 @@ def tensors(named: Iterable[tuple[str, Any]], depth: int = 0) -> dict[str, Any]:
             continue
         if _is_tensor(value):
             found[name] = value
-        elif depth < _DEEPEST and (parts := _parts(value)):
-            paths = (
-                [f"{name}.{field}" for field in parts[2]]
-                if parts[2]
-                else [f"{name}[{at}]" for at in range(len(parts[3]))]
-            )
-            found |= tensors(zip(paths, parts[3]), depth + 1)
+        elif depth < DEEPEST and (opened := _open(value)):
+            form, items = opened
+            found |= tensors(zip(_item_paths(name, form), items), depth + 1)
     return found
+
+
+def _item_paths(name: str, form: GroupForm) -> list[str]:
+    if form.fields:
+        return [f"{name}.{field}" for field in form.fields]
+    return [f"{name}[{index}]" for index in range(form.size)]
+
+
+def _is_tensor(value: Any) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _open(value: Any) -> tuple[GroupForm, list[Any]] | None:
+    """The form and the items of something that may hold tensors."""
+    if isinstance(value, tuple | list):
+        kind, fields = tuple_type(value)
+        return GroupForm("group", kind, "", len(value), fields), list(value)
+    kind, module = type(value).__name__, type(value).__module__
+    if kind == "TensorWrapper":
+        return GroupForm("group", kind, "", 2, ("base", "dtype")), [value.base, value.dtype]
+    if not hasattr(value, "__dict__"):
+        return None
+    if "triton_kernels" in module:  # the package may lie inside another
+        kind = f"{module[module.index('triton_kernels') :]}.{kind}"
+    elif "TensorDescriptor" not in kind and not hasattr(value, "data_ptr"):
+        return None
+    public = {name: item for name, item in vars(value).items() if not name.startswith("_")}
+    home = module if module.startswith("triton.") else ""
+    return GroupForm("group", kind, home, len(public), tuple(public)), list(public.values())

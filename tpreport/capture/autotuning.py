@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from tpreport.capture.journal import Journal
+from tpreport.log_format import Trial, TuningRecord
 
-Result = tuple[Any, str | None, Any]  # config, variant, timing
+
+class Result(NamedTuple):
+    config: Any
+    variant: str | None
+    timing: Any  # milliseconds, or a list of quantiles that starts with the median
 
 
 class Autotuning:
@@ -16,28 +21,26 @@ class Autotuning:
 
     def trial(self, autotuner: Any, config: Any, bench: Callable[[], Any]) -> Any:
         thread = self.journal.thread
-        before, thread.trial, thread.variant = thread.trial, True, None
+        before = thread.trial
+        thread.trial, thread.variant = True, None
         try:
             timing = bench()
         finally:
             thread.trial = before
         if autotuner is not None:
-            self.results.setdefault(id(autotuner), []).append((config, thread.variant, timing))
+            self.results.setdefault(id(autotuner), []).append(Result(config, thread.variant, timing))
         return timing
 
     def triton_tuned(self, autotuner: Any, earlier_timings: Any) -> None:
         results = self.results.pop(id(autotuner), None)
         timings = getattr(autotuner, "configs_timings", None)
-        if results or timings is not earlier_timings:  # without trials, the timings came from Triton's disk cache
-            key, winner = next(reversed(autotuner.cache.items()))
-            names = [name for name in autotuner.keys if name in autotuner.arg_names]
-            parts = [f"{name}={value}" for name, value in zip(names, key)] + [
-                str(dtype).removeprefix("torch.") for dtype in key[len(names) :]
-            ]
-            remembered: list[Result] = [(config, None, timing) for config, timing in (timings or {}).items()]
-            self._record(
-                autotuner.base_fn.__name__, ", ".join(parts), results or remembered, winner, cached=not results
-            )
+        if not results and timings is earlier_timings:  # there was only one config
+            return
+        cached = not results
+        if not results:  # the timings came from Triton's disk cache
+            results = [Result(config, None, timing) for config, timing in (timings or {}).items()]
+        key, winner = next(reversed(autotuner.cache.items()))
+        self._record(autotuner.base_fn.__name__, _key_text(autotuner, key), results, winner, cached)
 
     def inductor_tuned(self, autotuner: Any, winner: Any) -> None:
         if results := self.results.pop(id(autotuner), None):
@@ -47,16 +50,28 @@ class Autotuning:
         if not self.journal.wants(name):
             return
         dry = self.journal.settings.target is not None
-        trials = []
-        for config, variant, timing in results:
-            ms = float(timing[0] if isinstance(timing, list | tuple) else timing)
-            settings = {setting: str(value) for setting, value in config.all_kwargs().items()}
-            failed = not math.isfinite(ms)
-            trials.append(
-                {"config": settings, "variant": variant, "ms": None if dry or failed else ms, "failed": failed}
-            )
-        won = next(
-            (at for at, (config, _, _) in enumerate(results) if config.all_kwargs() == winner.all_kwargs()), None
-        )
-        won = None if dry or won is None or trials[won]["failed"] else won
-        self.journal.record("tuning", name=name, key=key, trials=trials, winner=won, cached=cached)
+        trials = [_trial(result, dry) for result in results]
+        won = None if dry else _winner_index(results, trials, winner)
+        self.journal.record(TuningRecord(type="tuning", name=name, key=key, trials=trials, winner=won, cached=cached))
+
+
+def _key_text(autotuner: Any, key: tuple[Any, ...]) -> str:
+    """Triton's key holds the values of the named arguments, then the tensors' dtypes."""
+    names = [name for name in autotuner.keys if name in autotuner.arg_names]
+    values = [f"{name}={value}" for name, value in zip(names, key)]
+    dtypes = [str(dtype).removeprefix("torch.") for dtype in key[len(names) :]]
+    return ", ".join(values + dtypes)
+
+
+def _trial(result: Result, dry: bool) -> Trial:
+    ms = float(result.timing[0] if isinstance(result.timing, list | tuple) else result.timing)
+    failed = not math.isfinite(ms)
+    config = {setting: str(value) for setting, value in result.config.all_kwargs().items()}
+    return Trial(config=config, variant=result.variant, ms=None if dry or failed else ms, failed=failed)
+
+
+def _winner_index(results: list[Result], trials: list[Trial], winner: Any) -> int | None:
+    for index, result in enumerate(results):
+        if result.config.all_kwargs() == winner.all_kwargs():
+            return None if trials[index]["failed"] else index
+    return None

@@ -13,16 +13,18 @@ from typing import Any
 import triton.language as tl
 from triton.runtime import jit
 
-from tpreport.python_source import dotted, parse_definition, references
+from tpreport.log_format import Definition, DefinitionKind, Value
+from tpreport.python_source import Node, dotted, parse_definition, references
 
-Json = dict[str, Any]
 _JIT = getattr(jit, "JITCallable", jit.JITFunction)
-_DEEPEST = 16
+DEEPEST = 16
 
 
-def scalar(value: Any) -> Json:
-    kind = next((kind for kind in (bool, int, float, str) if isinstance(value, kind)), None)
-    return {"kind": "scalar", "type": kind.__name__ if kind else "none", "text": str(kind(value) if kind else None)}
+def scalar(value: Any) -> Value:
+    for kind in (bool, int, float, str):
+        if isinstance(value, kind):
+            return {"kind": "scalar", "type": kind.__name__, "text": str(kind(value))}
+    return {"kind": "scalar", "type": "none", "text": "None"}
 
 
 def importable(module: object) -> bool:
@@ -41,16 +43,16 @@ class Constants:
 
     def __init__(self, follow: bool) -> None:
         self.follow = follow
-        self.definitions: list[Json] = []
+        self.definitions: list[Definition] = []
         self._indices: dict[int, int] = {}
 
-    def describe(self, value: Any, depth: int = 0) -> Json:
-        def group(kind: str, items: Any, fields: Any = None, module: str = "") -> Json:
-            items = [self.describe(item, depth + 1) for item in items]
-            return {"kind": "group", "type": kind, "items": items, "fields": fields, "module": module}
+    def describe(self, value: Any, depth: int = 0) -> Value:
+        def group(kind: str, items: Any, fields: Any = None, module: str = "") -> Value:
+            described = [self.describe(item, depth + 1) for item in items]
+            return {"kind": "group", "type": kind, "items": described, "fields": fields, "module": module}
 
         home = type(value).__module__
-        if depth > _DEEPEST:
+        if depth > DEEPEST:
             return _opaque(value)
         if isinstance(value, enum.Enum) and not isinstance(value, int):
             return _opaque(value)
@@ -60,9 +62,10 @@ class Constants:
             return group("constexpr", [value.value], module="triton.language")
         if isinstance(value, tuple | list | tl.tuple):
             kind, fields = tuple_type(value)
-            return group(kind, getattr(value, "values", value) if isinstance(value, tl.tuple) else value, fields)
+            items = value.values if isinstance(value, tl.tuple) else value
+            return group(kind, items, fields)
         if isinstance(value, dict) and all(isinstance(key, str) for key in value):
-            return group("dict", value.values(), list(value))
+            return group("dict", value.values(), tuple(value))
         if isinstance(value, tl.pointer_type):
             return group("pointer_type", [value.element_ty], module="triton.language")
         if type(value) is tl.dtype or (home, type(value).__name__) == ("torch", "dtype"):
@@ -81,7 +84,7 @@ class Constants:
             return group(type(value).__name__, [getattr(value, field) for field in fields], fields, home)
         return _opaque(value)
 
-    def _function(self, function: Any) -> Json:
+    def _function(self, function: Any) -> Value:
         index = self.define(function) if self.follow else None
         return {"kind": "function", "name": function.__name__, "index": index}
 
@@ -95,13 +98,17 @@ class Constants:
         index = self._indices[id(function)] = len(self.definitions)
         self.definitions.append(definition)
         if scope is not None and (node := parse_definition(definition["source"])):
-            definition["scope"] = meanings = {}
-            for chain in references(node)[0]:
-                if dotted(chain[0]) in scope:
-                    name, value = _resolve(chain, scope)
-                    if name not in meanings:
-                        meanings[name] = self.describe(value)
+            definition["scope"] = self._meanings(node, scope)
         return index
+
+    def _meanings(self, node: Node, scope: Mapping[str, Any]) -> dict[str, Value]:
+        meanings: dict[str, Value] = {}
+        for chain in references(node).outside:
+            if dotted(chain[0]) in scope:
+                name, value = _resolve(chain, scope)
+                if name not in meanings:
+                    meanings[name] = self.describe(value)
+        return meanings
 
 
 def _resolve(chain: list[Any], scope: Mapping[str, Any]) -> tuple[str, Any]:
@@ -122,19 +129,19 @@ def _is_aggregate(value: Any) -> bool:
     return isinstance(value, type) and hasattr(value, "__triton_aggregate__")
 
 
-def _symbol(value: Any) -> Json | None:
+def _symbol(value: Any) -> Value | None:
     module, name = getattr(value, "__module__", None), getattr(value, "__name__", "")
     if isinstance(name, str) and importable(module) and getattr(sys.modules.get(str(module)), name, None) is value:
-        return {"kind": "symbol", "module": module, "name": name}
+        return {"kind": "symbol", "module": str(module), "name": name}
     return None
 
 
-def _opaque(value: Any) -> Json:
+def _opaque(value: Any) -> Value:
     """An unknown object's `repr` may read tensors or hold secrets, so only an enum's is used."""
     return {"kind": "opaque", "type": type(value).__name__, "text": str(value) if isinstance(value, enum.Enum) else ""}
 
 
-def _source(function: Any) -> tuple[Json, Mapping[str, Any] | None]:
+def _source(function: Any) -> tuple[Definition, Mapping[str, Any] | None]:
     """A JIT function's text is the one that it was created from: the file may have changed since."""
     is_jit = isinstance(function, _JIT)
     plain = function.fn if is_jit else inspect.unwrap(function)
@@ -147,7 +154,7 @@ def _source(function: Any) -> tuple[Json, Mapping[str, Any] | None]:
     if not start:
         raise ValueError("not a definition")
     decorators = text[: start.start()]
-    definition = {
+    definition: Definition = {
         "name": function.__name__,
         "file": inspect.getfile(plain) if plain else getattr(function, "file_name", ""),
         "line": first + decorators.count("\n"),
@@ -167,9 +174,11 @@ def _source(function: Any) -> tuple[Json, Mapping[str, Any] | None]:
     return definition, plain.__globals__ | closure
 
 
-def _kind(function: Any) -> str:
+def _kind(function: Any) -> DefinitionKind:
     if isinstance(function, jit.JITFunction):
         return "gluon" if "gluon" in type(function).__module__ else "jit"
     if isinstance(function, _JIT):
         return "constexpr"
-    return "aggregate" if _is_aggregate(function) else "builtin" if hasattr(function, "__triton_builtin__") else "plain"
+    if _is_aggregate(function):
+        return "aggregate"
+    return "builtin" if hasattr(function, "__triton_builtin__") else "plain"

@@ -14,32 +14,29 @@ def compile_id() -> str | None:
 
 
 def revive(function: Any, files: Iterable[str]) -> Any:
-    """A kernel from a compile worker arrives without its globals. Its generated module has them.
-
-    The module is run without its statements and Inductor's decorator, which would set drivers and read caches.
-    """
+    """A kernel from a compile worker arrives without its globals. Its generated module has them."""
     for file in (getattr(function, "file_name", ""), *files):
         if file and Path(file).is_file():
-            tree = ast.parse(Path(file).read_text())
-            tree.body = [node for node in tree.body if not isinstance(node, ast.Expr)]
-            for node in tree.body:
-                if isinstance(node, ast.FunctionDef):
-                    for index, decorator in enumerate(node.decorator_list):
-                        if (
-                            "triton_heuristics" in ast.unparse(decorator)[:20]
-                        ):  # replaced, to keep the first line number
-                            node.decorator_list[index] = ast.copy_location(ast.Name("_keep", ast.Load()), decorator)
-            scope: dict[str, Any] = {"__name__": "inductor_kernel", "__file__": file, "_keep": lambda kernel: kernel}
-            exec(compile(tree, file, "exec"), scope)
-            if getattr(scope.get(function.__name__), "src", None) == function.src:
-                return scope[function.__name__]
+            kernel = _load_kernels(file).get(function.__name__)
+            if getattr(kernel, "src", None) == function.src:
+                return kernel
     return function
 
 
-def replace_static_launchers(autotuner: Any) -> list[Any] | None:
-    """Launchers made before recording began bypass Triton. These send the same cached binaries through it."""
-    if not any(getattr(launcher, "_is_static", False) for launcher in autotuner.launchers):
-        return None
-    if autotuner.fn.fn is None:
-        autotuner.fn = revive(autotuner.fn, [autotuner.filename])
-    return [autotuner._precompile_config(launcher.config).make_launcher() for launcher in autotuner.launchers]
+def _load_kernels(file: str) -> dict[str, Any]:
+    """Run the module without its statements and Inductor's decorator, which would set drivers and read caches."""
+    tree = ast.parse(Path(file).read_text())
+    tree.body = [node for node in tree.body if not isinstance(node, ast.Expr)]
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef):
+            node.decorator_list = [_disarmed(decorator) for decorator in node.decorator_list]
+    scope: dict[str, Any] = {"__name__": "inductor_kernel", "__file__": file, "_keep": lambda kernel: kernel}
+    exec(compile(tree, file, "exec"), scope)
+    return scope
+
+
+def _disarmed(decorator: ast.expr) -> ast.expr:
+    """Inductor's decorator is replaced rather than dropped, which keeps the function's first line number."""
+    if ast.unparse(decorator).startswith("triton_heuristics"):
+        return ast.copy_location(ast.Name("_keep", ast.Load()), decorator)
+    return decorator

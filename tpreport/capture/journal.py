@@ -10,20 +10,32 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import tpreport
-from tpreport.capture.log import Log, warn
+from tpreport.capture.log import Log, summarise, warn
 from tpreport.capture.settings import Settings
+from tpreport.log_format import Header, NoteRecord, Record
+
+if TYPE_CHECKING:
+    from tpreport.capture.observers.protocol import ObservedLaunch
 
 SEGMENT = 1 << 20
+MOST_NOTES = 20
 _RANKS = ("RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID")
 
 
 class ThreadState(threading.local):
     trial = False
     variant: str | None = None  # the last one that a trial compiled or launched
-    timed: tuple[tuple[int, int], int] | None = None  # the launch about to be made, and its stream
+    next_launch: "ObservedLaunch | None" = None  # recorded, and about to reach the driver
+
+
+class Identity(NamedTuple):
+    """What a process may learn about itself only after it has started to record."""
+
+    rank: int | None = None
+    gpu: str | None = None
 
 
 class Journal:
@@ -37,51 +49,66 @@ class Journal:
         self.log = Log(settings.output)
         self.lock = threading.RLock()
         self.thread = ThreadState()
-        self.start, self.clock = time.time(), time.perf_counter_ns()
+        self.start = time.time()
+        self.clock = time.perf_counter_ns()
         self.segment_end = -1  # the log's size at which the next segment is due
         self.before_segment: list[Callable[[], None]] = []
         self._on_open = on_open
-        self._identity: tuple[int | None, str | None] = (None, None)
+        self._identity = Identity()
         self._notes: set[str] = set()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether anything has been recorded."""
+        return self.segment_end >= 0
 
     def wants(self, *names: str) -> bool:
         globs = self.settings.kernels
         return not globs or any(fnmatchcase(name, glob) for name in names for glob in globs)
 
-    def record(self, kind: str, **fields: Any) -> None:
+    def record(self, record: Record) -> None:
         """A record that refers to no other."""
         with self.lock:
             self.turn_page()
-            self.log.record(kind, **fields)
+            self.log.record(record)
 
-    def turn_page(self) -> bool:
+    def turn_page(self) -> None:
         """Start a segment if one is due, or if the process has learnt its rank or GPU."""
-        identity = (_rank(), self._identity[1] or _gpu())
+        identity = Identity(_rank(), self._identity.gpu or _gpu())
         if self.log.written <= self.segment_end and identity == self._identity:
-            return False
-        first, self._identity = self.segment_end < 0, identity
+            return
+        was_open = self.is_open
+        self._identity = identity
         self.segment_end = self.log.written + SEGMENT
         for callback in self.before_segment:
             callback()
-        self.log.header(pid=os.getpid(), rank=identity[0], gpu=identity[1], start=self.start, run=self.settings.run,
-                        dry=self.settings.target is not None, versions=_versions(), **_private_names())  # fmt: skip
-        if first:
+        self.log.record(self._header())
+        if not was_open:
             self._on_open()
-        return True
+
+    def _header(self) -> Header:
+        header = self.log.bare_header()
+        header["pid"] = os.getpid()
+        header["rank"] = self._identity.rank
+        header["gpu"] = self._identity.gpu
+        header["start"] = self.start
+        header["run"] = self.settings.run
+        header["dry"] = self.settings.target is not None
+        header["versions"] = _versions()
+        _add_private_names(header)
+        return header
 
     def note(self, text: str, loud: bool = True) -> None:
         """Tell the report, and the user, once."""
-        if text not in self._notes and len(self._notes) < 20:
+        if text not in self._notes and len(self._notes) < MOST_NOTES:
             self._notes.add(text)
-            self.record("note", text=text)
+            self.record(NoteRecord(type="note", text=text))
             if loud and not self.log.broken:
                 warn(text)
 
     def trouble(self, what: str, error: Exception) -> None:
         with suppress(Exception):
-            self.note(
-                f"{what} could not be recorded ({type(error).__name__}: {str(error).partition(chr(10))[0][:200]})."
-            )
+            self.note(f"{what} could not be recorded ({summarise(error)}).")
 
     @contextmanager
     def guard(self, what: str) -> Iterator[None]:
@@ -94,9 +121,12 @@ class Journal:
 
 def _rank() -> int | None:
     distributed = sys.modules.get("torch.distributed")
-    if hasattr(distributed, "is_initialized") and distributed and distributed.is_initialized():
+    if distributed and hasattr(distributed, "is_initialized") and distributed.is_initialized():
         return int(distributed.get_rank())
-    return next((int(os.environ[name]) for name in _RANKS if os.environ.get(name, "").isdecimal()), None)
+    for name in _RANKS:
+        if os.environ.get(name, "").isdecimal():
+            return int(os.environ[name])
+    return None
 
 
 def cuda() -> Any:
@@ -117,17 +147,17 @@ def _gpu() -> str | None:
 
 def _versions() -> dict[str, str]:
     versions = {"python": platform.python_version(), "tpreport": tpreport.__version__}
-    return versions | {
-        name: str(found)
-        for name in ("triton", "torch")
-        if (found := getattr(sys.modules.get(name), "__version__", None))
-    }
+    for name in ("triton", "torch"):
+        if version := getattr(sys.modules.get(name), "__version__", None):
+            versions[name] = str(version)
+    return versions
 
 
-def _private_names() -> dict[str, str]:
+def _add_private_names(header: Header) -> None:
     """Recorded so that a report can leave them out."""
-    names = {"host": socket.gethostname(), "home": os.path.expanduser("~")}
-    for key, lookup in (("user", getpass.getuser), ("cwd", os.getcwd)):
-        with suppress(OSError, KeyError):
-            names[key] = lookup()
-    return names
+    header["host"] = socket.gethostname()
+    header["home"] = os.path.expanduser("~")
+    with suppress(OSError, KeyError):  # a container's user may have no name
+        header["user"] = getpass.getuser()
+    with suppress(OSError):  # the folder may have been deleted
+        header["cwd"] = os.getcwd()

@@ -1,22 +1,34 @@
 """One process's log file. Each record is one unbuffered write, so a kill loses none."""
 
+import base64
 import json
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from tpreport.log_format import FORMAT
+from tpreport.log_format import FORMAT, Header, Record
 
-encode = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=False).encode
+_LONGEST_SUMMARY = 200
+
+
+def _as_text(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else str(value)
+
+
+encode = json.JSONEncoder(separators=(",", ":"), default=_as_text, check_circular=False).encode
+
+
+def summarise(error: BaseException) -> str:
+    """An error on one short line."""
+    first_line = str(error).partition("\n")[0]
+    return f"{type(error).__name__}: {first_line[:_LONGEST_SUMMARY]}"
 
 
 def warn(message: str) -> None:
     """Not through `warnings`, which a program may have set to raise."""
-    try:  # noqa: SIM105
+    with suppress(OSError, ValueError):  # stderr may be closed
         print(f"tpreport: {message}", file=sys.stderr)
-    except (OSError, ValueError):
-        pass
 
 
 class Log:
@@ -27,14 +39,11 @@ class Log:
         self.broken = False
         self._file: int | None = None
 
-    def record(self, kind: str, **fields: Any) -> None:
-        self.records(kind, [fields])
+    def bare_header(self) -> Header:
+        return Header(tpreport=FORMAT, id=self.id)
 
-    def records(self, kind: str, many: list[dict[str, Any]]) -> None:
-        self.write("".join([encode({"type": kind, **fields}) + "\n" for fields in many]))
-
-    def header(self, **fields: Any) -> None:
-        self.write(encode({"tpreport": FORMAT, "id": self.id, **fields}) + "\n")
+    def record(self, *records: Header | Record) -> None:
+        self.write("".join([encode(record) + "\n" for record in records]))
 
     def write(self, text: str) -> None:
         if self.broken:
@@ -52,6 +61,7 @@ class Log:
             warn(f"cannot write to {self.path.parent} ({error.strerror}); the program goes on unrecorded.")
 
     def close(self) -> None:
-        file, self._file, self.broken = self._file, None, True
+        self.broken = True
+        file, self._file = self._file, None
         if file is not None:
             os.close(file)

@@ -1,4 +1,4 @@
-"""Attaches to Triton for one recording, follows forks, and closes the log."""
+"""What the hooks of one recording report to. It follows forks, and closes the log."""
 
 import atexit
 import os
@@ -7,30 +7,32 @@ from typing import ClassVar
 
 import triton
 
-from tpreport.capture import hooks
 from tpreport.capture.autotuning import Autotuning
 from tpreport.capture.compilations import Compilations
 from tpreport.capture.journal import Journal, cuda, is_capturing
 from tpreport.capture.launches import Launches
+from tpreport.capture.observers import Observers
 from tpreport.capture.patches import Patches
 from tpreport.capture.settings import Settings
 from tpreport.capture.stacks import format_error
+from tpreport.log_format import ExitRecord, StatusRecord
+
+_LONGEST_ERROR = 2000
 
 
 class Recorder:
     running: ClassVar[list["Recorder"]] = []
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.patches = settings, Patches()
+        self.settings = settings
+        self.patches = Patches(tell=lambda text: self.journal.note(text))  # a fork replaces the journal
         self.active = True
         self._open()
-        if settings.target:
-            from tpreport.capture import dry
 
-            dry.install(settings.target, self.patches)
-        hooks.install(self)
+    def start(self) -> None:
+        """To be called once the hooks are installed."""
         for outer in Recorder.running:
-            if outer.active and outer.settings.output == settings.output:  # each launch goes into a folder once
+            if outer.active and outer.settings.output == self.settings.output:  # each launch goes into a folder once
                 self.patches.set(outer, "active", False)
         Recorder.running.append(self)
         atexit.register(self._at_exit)
@@ -40,7 +42,8 @@ class Recorder:
     def _open(self) -> None:
         self.journal = Journal(self.settings, self._finish_with_worker)
         self.compilations = Compilations(self.journal)
-        self.launches = Launches(self.journal, self.compilations)
+        self.observers = Observers(self.journal)
+        self.launches = Launches(self.journal, self.compilations, self.observers)
         self.autotuning = Autotuning(self.journal)
 
     def _finish_with_worker(self) -> None:
@@ -56,25 +59,32 @@ class Recorder:
 
     def _finish(self, error: BaseException | None) -> None:
         journal = self.journal
-        if journal.segment_end < 0:
+        if not journal.is_open:
             return
         with journal.guard("The exit"), journal.lock:
             fault = _device_fault() if self.launches.last_id else None
-            if self.launches.data and not fault:
-                self.launches.data.flush()
-            error = error if error and (not fault or "error" in str(error).lower()) else fault
-            text = format_error(error) if error else ""
-            journal.record("exit", error=error and f"{type(error).__name__}: {error}"[:2000], traceback=text)
+            if fault is None:
+                self.observers.flush()
+            elif error is None or "error" not in str(error).lower():  # else the program has met the fault itself
+                error = fault
+            journal.record(_exit_record(error))
 
     def stop(self, error: BaseException | None) -> None:
         self._finish(error)
-        if self.journal.segment_end >= 0:
-            self.journal.record("status", run=self.settings.run, status=0)
+        if self.journal.is_open:
+            self.journal.record(StatusRecord(type="status", run=self.settings.run, status=0))
         self.active = False
         self.patches.undo()
         self.journal.log.close()
         atexit.unregister(self._at_exit)
         Recorder.running.remove(self)
+
+
+def _exit_record(error: BaseException | None) -> ExitRecord:
+    if error is None:
+        return ExitRecord(type="exit", error=None, traceback="")
+    message = f"{type(error).__name__}: {error}"
+    return ExitRecord(type="exit", error=message[:_LONGEST_ERROR], traceback=format_error(error))
 
 
 def _device_fault() -> Exception | None:

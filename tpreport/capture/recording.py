@@ -2,13 +2,12 @@
 
 import os
 import re
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
-from tpreport.capture.log import warn
+from tpreport.capture.journal import Journal
 from tpreport.capture.patches import Patches
 from tpreport.capture.settings import Settings
 from tpreport.errors import TpreportError
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from tpreport.capture.recorder import Recorder
 
 OLDEST_TRITON = (3, 4)
+_LOSS = "nothing of this process will be recorded"
 
 
 class Recording:
@@ -43,17 +43,31 @@ class Recording:
     def start_on_import(self) -> Self:
         """Like `start`, but leaves it to the program to import Triton, after it has set Triton's variables."""
         if self._patches is None:
-            patches = self._patches = Patches()
+            patches = self._patches = Patches(tell=self._tell)
             for name, value in self.settings.environment().items():
                 patches.setenv(name, value)
-            patches.on_import("triton", self._attach)
+            patches.on_import("triton", self._attach, _LOSS)
         return self
 
     def _attach(self, triton: Any) -> None:
         _check_version(triton)
+        from tpreport.capture import hooks
         from tpreport.capture.recorder import Recorder
 
-        self._recorder = Recorder(self.settings)
+        recorder = Recorder(self.settings)
+        if self.settings.target:
+            from tpreport.capture import standin
+
+            standin.install(self.settings.target, recorder.patches)
+        hooks.install(recorder)
+        recorder.start()
+        self._recorder = recorder
+
+    def _tell(self, text: str) -> None:
+        """For when there is no recorder whose log could hold the note."""
+        journal = Journal(self.settings, on_open=lambda: None)
+        journal.note(text)
+        journal.log.close()
 
     def stop(self) -> None:
         self.__exit__(None, None, None)
@@ -92,12 +106,11 @@ def record(
 
 def record_child(settings: str) -> None:
     """Record this process until it ends, as its parent asked."""
-    try:
-        Recording(Settings.inherited(settings))._attach(sys.modules["triton"])
-    except TpreportError as error:
-        warn(str(error))
+    recording = Recording(Settings.inherited(settings))
+    Patches(tell=recording._tell).on_import("triton", recording._attach, _LOSS)
 
 
 def _check_version(triton: Any) -> None:
-    if tuple(map(int, re.findall(r"\d+", triton.__version__)[:2])) < OLDEST_TRITON:
+    version = tuple(map(int, re.findall(r"\d+", triton.__version__)))
+    if version < OLDEST_TRITON:
         raise TpreportError(f"Recording needs Triton 3.4 or newer, not {triton.__version__}.")

@@ -46,12 +46,7 @@ class Settings:
     @classmethod
     def resolve(cls, output: str | os.PathLike[str] | None, **given: Any) -> "Settings":
         """Settings from the arguments that are not None, then the environment, then the defaults."""
-        chosen: dict[str, Any] = {"kernels": os.environ.get("TRITONPARSE_KERNEL_ALLOWLIST", "")}
-        for name, variable in (_SWITCHES | _NUMBERS).items():
-            if text := os.environ.get(variable, "").strip():
-                if name in _NUMBERS and not text.isdecimal():
-                    raise TpreportError(f"{variable} must be a whole number, not {text!r}.")
-                chosen[name] = int(text) if name in _NUMBERS else text.lower() in ("1", "true", "yes", "on")
+        chosen = _from_environment()
         chosen |= {name: value for name, value in given.items() if value is not None}
         globs = chosen["kernels"].split(",") if isinstance(chosen["kernels"], str) else chosen["kernels"]
         chosen["kernels"] = tuple(filter(None, map(str.strip, globs)))
@@ -71,3 +66,16 @@ class Settings:
         if self.launches:  # Inductor's static launcher bypasses Triton
             variables |= {f"TORCHINDUCTOR_USE_STATIC_{kind}_LAUNCHER": "0" for kind in ("CUDA", "TRITON")}
         return variables
+
+
+def _from_environment() -> dict[str, Any]:
+    chosen: dict[str, Any] = {"kernels": os.environ.get("TRITONPARSE_KERNEL_ALLOWLIST", "")}
+    for name, variable in _SWITCHES.items():
+        if text := os.environ.get(variable, "").strip():
+            chosen[name] = text.lower() in ("1", "true", "yes", "on")
+    for name, variable in _NUMBERS.items():
+        if text := os.environ.get(variable, "").strip():
+            if not text.isdecimal():
+                raise TpreportError(f"{variable} must be a whole number, not {text!r}.")
+            chosen[name] = int(text)
+    return chosen

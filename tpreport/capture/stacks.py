@@ -6,16 +6,22 @@ import traceback
 from collections.abc import Iterable
 from types import FrameType
 
+from tpreport.log_format import Frame
+
 _OURS = os.path.dirname(__file__)
+_AST_VISITOR = ("code_generator.py", "/ast.py")
+_LONGEST_CODE = 300
+_LONGEST_TRACEBACK = 60_000
 
 
-def frames(frame: FrameType | None) -> list[tuple[str, int, str, str]]:
-    """File, line, function and source line of each frame, outermost first, without the recorder's own."""
+def frames(frame: FrameType | None) -> list[Frame]:
+    """Outermost first, without the recorder's own."""
     found = []
     while frame:
         file, line = frame.f_code.co_filename, frame.f_lineno or 0
         if not file.startswith(_OURS):
-            found.append((file, line, frame.f_code.co_name, linecache.getline(file, line).strip()[:300]))
+            code = linecache.getline(file, line).strip()
+            found.append(Frame(file, line, frame.f_code.co_name, code[:_LONGEST_CODE]))
         frame = frame.f_back
     return found[::-1]
 
@@ -26,10 +32,10 @@ def format_error(error: BaseException, callers: Iterable[traceback.FrameSummary]
     shown.stack[:0] = callers
     link: traceback.TracebackException | None = shown
     while link:
-        link.stack[:] = [
-            frame
-            for frame in link.stack
-            if not frame.filename.startswith(_OURS) and not frame.filename.endswith(("code_generator.py", "/ast.py"))
-        ]
+        link.stack[:] = [frame for frame in link.stack if not _is_hidden(frame.filename)]
         link = link.__cause__ or link.__context__
-    return "".join(shown.format())[-60_000:]
+    return "".join(shown.format())[-_LONGEST_TRACEBACK:]
+
+
+def _is_hidden(file: str) -> bool:
+    return file.startswith(_OURS) or file.endswith(_AST_VISITOR)

@@ -7,42 +7,74 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from types import FrameType
-from typing import NoReturn
+from typing import NoReturn, Self
 
 from tpreport.capture.log import Log, warn
 from tpreport.capture.settings import Settings
+from tpreport.log_format import StatusRecord
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
+_NOT_FOUND = 127  # as a shell reports it
+_NOT_RUNNABLE = 126
 
 
 def run(command: Sequence[str], settings: Settings) -> int:
     """The command's status; negative if a signal ended it."""
-    earlier = set(Path(settings.output).glob("tpreport-*.ndjson"))
+    earlier = _logs_in(settings.output)
     if earlier:
         warn(f"{settings.output} already holds logs; a report of the folder will show both runs.")
-    try:
-        child = subprocess.Popen(command, env=os.environ | settings.environment(), close_fds=False)
-    except OSError as error:
-        warn(f"cannot run {command[0]}: {error.strerror}.")
-        return 127 if isinstance(error, FileNotFoundError) else 126
-
-    def forward(number: int, frame: FrameType | None) -> None:
-        if number not in _FROM_KEYBOARD or not _in_foreground():  # the terminal has sent it to the child as well
-            child.send_signal(number)
-
-    handlers = {number: signal.signal(number, forward) for number in _FORWARDED}
-    status = child.wait()
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
-    if set(Path(settings.output).glob("tpreport-*.ndjson")) - earlier:
+    with _SignalRelay() as relay:
+        try:
+            child = subprocess.Popen(command, env=os.environ | settings.environment(), close_fds=False)
+        except OSError as error:
+            warn(f"cannot run {command[0]}: {error.strerror}.")
+            return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
+        relay.connect(child)
+        status = child.wait()
+    if _logs_in(settings.output) - earlier:
         log = Log(settings.output)  # a killed process cannot say how it ended
-        log.header()
-        log.record("status", run=settings.run, status=status)
+        log.record(log.bare_header(), StatusRecord(type="status", run=settings.run, status=status))
         log.close()
     else:
         warn("nothing was recorded: the command compiled no matching Triton kernel, or its Python ignores PYTHONPATH.")
     return status
+
+
+def _logs_in(folder: str) -> set[Path]:
+    return set(Path(folder).glob("tpreport-*.ndjson"))
+
+
+class _SignalRelay:
+    """Passes signals on to a child. Those that arrive while it is being started are held until it is there."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._held: list[int] = []
+        self._handlers = {number: signal.getsignal(number) for number in _FORWARDED}
+
+    def __enter__(self) -> Self:
+        for number, handler in self._handlers.items():
+            if handler != signal.SIG_IGN:  # the child must inherit what nohup or a shell ignores
+                signal.signal(number, self._relay)
+        return self
+
+    def connect(self, child: subprocess.Popen[bytes]) -> None:
+        self._child = child
+        for number in _FORWARDED:
+            signal.signal(number, self._relay)
+        for held in self._held:
+            child.send_signal(held)
+
+    def __exit__(self, *exception: object) -> None:
+        for number, handler in self._handlers.items():
+            signal.signal(number, handler)
+
+    def _relay(self, number: int, frame: FrameType | None) -> None:
+        if self._child is None:
+            self._held.append(number)
+        elif number not in _FROM_KEYBOARD or not _in_foreground():  # else the terminal has sent it to the child too
+            self._child.send_signal(number)
 
 
 def _in_foreground() -> bool:

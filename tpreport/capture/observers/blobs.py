@@ -12,19 +12,31 @@ from typing import Any
 import torch
 
 from tpreport.capture.journal import Journal
+from tpreport.capture.observers.protocol import ObservedLaunch, Observer
+from tpreport.capture.observers.unseen import unseen
 
 COMPRESS_FROM = 1 << 20
 SMALL_STORAGE = 16 << 20
 
 
-class Blobs:
+class Blobs(Observer):
+    """Leaves the hashes with the launch, for the statistics to record."""
+
+    subject = "saved tensors"
+
     def __init__(self, journal: Journal) -> None:
-        self.journal, self.settings = journal, journal.settings
+        self.journal = journal
+        self.settings = journal.settings
         self.folder = Path(self.settings.output, "saved_tensors")
         self.seen: Counter[int] = Counter()
         self.stopped = False
 
-    def is_due(self, variant: str, tensors: dict[str, Any]) -> bool:
+    def before(self, launch: ObservedLaunch) -> None:
+        tensors = launch.tensors()
+        if self._is_due(launch.variant, tensors):
+            launch.blobs = {path: unseen(self._save, tensor) for path, tensor in tensors.items()}
+
+    def _is_due(self, variant: str, tensors: dict[str, Any]) -> bool:
         """A signature is a variant with its tensors' shapes and strides. Not scalars: a step count never repeats."""
         if self.stopped:
             return False
@@ -33,16 +45,20 @@ class Blobs:
         turn = self.seen[signature] - self.settings.blob_skip
         return turn > 0 and (turn <= self.settings.blob_launches or self.settings.blob_launches == 0)
 
-    def save(self, tensor: Any) -> str | None:
+    def _save(self, tensor: Any) -> str | None:
         if self.stopped or (copy := self._copy(tensor)) is None:
             return None
         buffer = io.BytesIO()
         torch.save(copy, buffer)
         data = buffer.getvalue()
         digest = hashlib.blake2b(data).hexdigest()
-        path = self.folder / digest[:2] / f"{digest}.bin{'.gz' * (len(data) >= COMPRESS_FROM)}"
+        compress = len(data) >= COMPRESS_FROM
+        suffix = ".bin.gz" if compress else ".bin"
+        path = self.folder / digest[:2] / f"{digest}{suffix}"
         try:
-            if path.exists() or self._write(path, gzip.compress(data, 1, mtime=0) if path.suffix == ".gz" else data):
+            if path.exists():
+                return digest
+            if self._write(path, gzip.compress(data, 1, mtime=0) if compress else data):
                 return digest
             reason = f"the quota of {self.settings.blob_quota:,} bytes is used up"
         except OSError as error:
@@ -54,8 +70,7 @@ class Blobs:
     def _copy(self, tensor: Any) -> Any:
         """The view on a CPU copy of its storage, as a kernel may read beyond the view; of a far larger one, a part."""
         size, storage = tensor.element_size(), tensor.untyped_storage()
-        first = tensor.storage_offset()
-        span = 1 + sum((n - 1) * stride for n, stride in zip(tensor.shape, tensor.stride())) if tensor.numel() else 0
+        first, span = tensor.storage_offset(), _span(tensor)
         if storage.nbytes() <= min(max(SMALL_STORAGE, 2 * span * size), self.settings.blob_limit):
             first, span = 0, storage.nbytes() // size
         if span * size > self.settings.blob_limit:
@@ -84,3 +99,10 @@ class Blobs:
         finally:
             partial.unlink(missing_ok=True)
         return True
+
+
+def _span(tensor: Any) -> int:
+    """Elements from the first to the last, gaps included."""
+    if not tensor.numel():
+        return 0
+    return 1 + sum(int((size - 1) * stride) for size, stride in zip(tensor.shape, tensor.stride()))
