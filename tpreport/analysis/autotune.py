@@ -4,51 +4,75 @@ from msgspec import structs
 
 from tpreport.analysis.specialisation import Traits, label
 from tpreport.analysis.usage import Session, Usage
-from tpreport.model import Kernel, Parameter, Scalar, Tensor, Trial, Tuning
+from tpreport.model import Call, Kernel, Parameter, Scalar, Tensor, Trial, Tuning
 from tpreport.model.values import clip, show
+
+_MOST_FIXED_SETTINGS = 6  # shown where no setting varies
 
 
 def tunings(kernel: Kernel, use: Usage, traits: dict[str, Traits]) -> list[Tuning]:
     """Each with only the settings that vary among its configs. Equal outcomes of one key appear once per rank."""
-    if kernel.tunings:
-        sessions = use.sessions if len(use.sessions) == len(kernel.tunings) else [None] * len(kernel.tunings)
-        found = [_with_variants(tuning, session, traits) for tuning, session in zip(kernel.tunings, sessions)]
-    else:
+    if not kernel.tunings:
         found = [_inferred(kernel.name, session, traits) for session in use.sessions]
-    return list({repr(tuning): tuning for tuning in map(_only_varying, found)}.values())
+    elif len(use.sessions) == len(kernel.tunings):
+        found = [_with_variants(tuning, session, traits) for tuning, session in zip(kernel.tunings, use.sessions)]
+    else:
+        found = [_with_variants(tuning, None, traits) for tuning in kernel.tunings]
+    distinct = {repr(tuning): tuning for tuning in map(_only_varying, found)}
+    return list(distinct.values())
 
 
 def _settings(traits: Traits) -> dict[str, str]:
-    return {name: label(t) for name, t in traits.items() if not isinstance(t, Parameter) or t.value is not None}
+    """Options and constants, which a config can set."""
+    return {
+        name: label(trait)
+        for name, trait in traits.items()
+        if not isinstance(trait, Parameter) or trait.value is not None
+    }
 
 
 def _with_variants(tuning: Tuning, session: Session | None, traits: dict[str, Traits]) -> Tuning:
     """A log that names no variant for a config gets one only if exactly one fits."""
     if all(trial.variant for trial in tuning.trials):
         return tuning
-    settings = {digest: _settings(one) for digest, one in traits.items() if not session or digest in session.variants}
+    candidates = {digest: _settings(one) for digest, one in traits.items() if not session or digest in session.variants}
     trials = []
     for trial in tuning.trials:
-        fits = [digest for digest, known in settings.items()
-                if all(known.get(name, text).strip("'") == text for name, text in trial.config.items())]  # fmt: skip
-        trials.append(structs.replace(trial, variant=fits[0]) if not trial.variant and len(fits) == 1 else trial)
+        fitting = [digest for digest, settings in candidates.items() if _fits(trial, settings)]
+        if not trial.variant and len(fitting) == 1:
+            trial = structs.replace(trial, variant=fitting[0])
+        trials.append(trial)
     return structs.replace(tuning, trials=tuple(trials))
+
+
+def _fits(trial: Trial, settings: dict[str, str]) -> bool:
+    return all(settings.get(name, text).strip("'") == text for name, text in trial.config.items())
 
 
 def _inferred(name: str, session: Session, traits: dict[str, Traits]) -> Tuning:
     trials = tuple(Trial(_settings(traits.get(digest or "", {})), digest) for digest in session.variants)
-    constant = set().union(*(trial.config for trial in trials))
-    arguments = session.trial.arguments.items()
-    numbers = [f"{key}={show(value)}" for key, value in arguments if isinstance(value, Scalar) and key not in constant]
-    tensors = [f"{key}: {show(value)}" for key, value in arguments if isinstance(value, Tensor)]
+    settings = {setting for trial in trials for setting in trial.config}
     winner = list(session.variants).index(session.winner) if session.winner else None
-    return Tuning(name, clip(", ".join(numbers or tensors)) or "unknown", trials, winner, session.rank)
+    return Tuning(name, _inferred_key(session.trial, settings), trials, winner, session.rank)
+
+
+def _inferred_key(call: Call, settings: set[str]) -> str:
+    """The scalars that no config sets or, failing those, the tensors."""
+    numbers, tensors = [], []
+    for name, value in call.arguments.items():
+        if isinstance(value, Scalar) and name not in settings:
+            numbers.append(f"{name}={show(value)}")
+        elif isinstance(value, Tensor):
+            tensors.append(f"{name}: {show(value)}")
+    return clip(", ".join(numbers or tensors)) or "unknown"
 
 
 def _only_varying(tuning: Tuning) -> Tuning:
-    names = dict.fromkeys(name for trial in tuning.trials for name in trial.config)
-    varying = [name for name in names if len({trial.config.get(name) for trial in tuning.trials}) > 1] or list(names)[
-        :6
-    ]
-    trials = (structs.replace(t, config={name: t.config.get(name, "") for name in varying}) for t in tuning.trials)
+    names = list(dict.fromkeys(name for trial in tuning.trials for name in trial.config))
+    varying = [name for name in names if len({trial.config.get(name) for trial in tuning.trials}) > 1]
+    shown = varying or names[:_MOST_FIXED_SETTINGS]
+    trials = []
+    for trial in tuning.trials:
+        config = {name: trial.config.get(name, "") for name in shown}
+        trials.append(structs.replace(trial, config=config))
     return structs.replace(tuning, trials=tuple(trials))

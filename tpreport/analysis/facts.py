@@ -1,5 +1,6 @@
 """A kernel with everything known about it: the input of the findings, the page and the comparison."""
 
+from collections import defaultdict
 from functools import cached_property
 from typing import Literal
 
@@ -14,6 +15,8 @@ from tpreport.model import Kernel, Place, Tuning, Variant
 # The errors after which Triton's autotuner tries the next config. Any other ends the program.
 _SURVIVABLE = ("OutOfResources", "CompileTimeAssertionFailure", "PTXASError")
 
+type Role = Literal["launched", "trial", "compiled"]  # a trial is a config that never won
+
 
 class VariantFacts(Struct, dict=True):
     variant: Variant
@@ -21,7 +24,7 @@ class VariantFacts(Struct, dict=True):
     use: VariantUse
     traits: specialisation.Traits
     tuned: bool
-    role: Literal["launched", "trial", "compiled"]  # a trial is a config that never won
+    role: Role
     reasons: list[str] = []
 
     @property
@@ -46,7 +49,10 @@ class VariantFacts(Struct, dict=True):
     def place(self, location: int) -> Place | None:
         """The innermost frame whose source is at hand: a user's line rather than one of Triton's library."""
         chain = self.code.chains[location]
-        return next((place for place in chain if place in self._lines), chain[-1] if chain else None)
+        for place in chain:
+            if place in self._lines:
+                return place
+        return chain[-1] if chain else None
 
     def text(self, place: Place | None) -> str:
         return self._lines.get(place, "") if place else ""
@@ -67,13 +73,14 @@ class KernelFacts(Struct, dict=True):
         """The variants that speak for the kernel: losing autotune configs do only if there are no others."""
         return [facts for facts in self.variants if facts.role != "trial"] or self.variants
 
-    @property
+    @cached_property
     def varying(self) -> list[str]:
         """The traits that tell the variants apart."""
-        names = dict.fromkeys(name for facts in self.variants for name in facts.traits)
-        return [
-            name for name in names if len({facts.traits[name] for facts in self.variants if name in facts.traits}) > 1
-        ]
+        states: dict[str, set[specialisation.Trait]] = defaultdict(set)
+        for facts in self.variants:
+            for name, trait in facts.traits.items():
+                states[name].add(trait)
+        return [name for name, seen in states.items() if len(seen) > 1]
 
 
 def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> KernelFacts:
@@ -83,16 +90,33 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> Kernel
     variants = []
     for variant in kernel.variants:
         use = usage.variants.get(variant.hash, VariantUse())
-        decorators = variant.definitions[0].decorators if variant.definitions else ""
-        # Inductor compiles its configs ahead, and skips the trials when it remembers the winner.
-        candidate = "triton_heuristics." in decorators and len(kernel.variants) > 1
         trialled = variant.trial or use.trials > 0 or variant.hash in tried
+        candidate = _is_inductor_candidate(kernel, variant)
+        passed_over = candidate and usage.real.count > 0
+        role: Role
+        if use.real:
+            role = "launched"
+        elif passed_over or _lost_a_trial(variant, trialled):
+            role = "trial"
+        else:
+            role = "compiled"
         tuned = trialled or candidate
-        lost = (variant.trial and variant.error.type in _SURVIVABLE if variant.error else trialled) or (
-            candidate and usage.real.count > 0
-        )
-        role = "launched" if use.real else "trial" if lost else "compiled"
-        variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role))  # type: ignore[arg-type]
-    for facts, reasons in zip(variants, specialisation.reasons(list(traits.values()), [v.tuned for v in variants])):
+        variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role))
+    all_reasons = specialisation.reasons(list(traits.values()), [facts.tuned for facts in variants])
+    for facts, reasons in zip(variants, all_reasons):
         facts.reasons = reasons
     return KernelFacts(kernel, usage, variants, tunings)
+
+
+def _is_inductor_candidate(kernel: Kernel, variant: Variant) -> bool:
+    """Inductor compiles its configs ahead, and skips the trials when it remembers the winner."""
+    if len(kernel.variants) < 2 or not variant.definitions:
+        return False
+    return "triton_heuristics." in variant.definitions[0].decorators
+
+
+def _lost_a_trial(variant: Variant, trialled: bool) -> bool:
+    """Of a variant that had no real launch. One whose error ended the autotuning did not merely lose."""
+    if variant.error:
+        return variant.trial and variant.error.type in _SURVIVABLE
+    return trialled

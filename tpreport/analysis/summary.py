@@ -1,106 +1,31 @@
-"""The figures of report.json, which the index, `tpreport info` and job summaries also show."""
+"""Builds report.json's records from the facts and findings."""
 
-from typing import Any
-
-from msgspec import Struct, json
+from collections.abc import Iterable
 
 from tpreport.analysis.changes import KernelChange
 from tpreport.analysis.facts import KernelFacts, VariantFacts
-from tpreport.analysis.findings import Finding
-from tpreport.model import Problem, Run
+from tpreport.analysis.findings import SEVERITIES, Finding, shared_memory_limit
+from tpreport.analysis.report import FORMAT, Environment, FindingSummary, KernelSummary, Report, VariantSummary
+from tpreport.model import Run, Variant
 
-
-class VariantSummary(Struct):
-    hash: str
-    target: str | None
-    role: str
-    reasons: list[str]
-    launches: int
-    trial_launches: int
-    error: str | None
-    compile_ms: float | None
-    registers: int | None
-    local_bytes: int | None
-    spills: bool | None
-    spill_bytes: int | None
-    shared_bytes: int | None
-    num_warps: int | None
-    resident_blocks: int | None
-    occupancy: float | None
-    gpu_us: float | None  # the mean of the timed launches
-    stages: dict[str, dict[str, int]]
-    reproducer: str | None
-
-
-class FindingSummary(Struct):
-    rule: str
-    severity: str
-    variant: str | None
-    message: str
-    advice: str
-    lines: list[str]
-
-
-class KernelSummary(Struct):
-    """The kernel's own figures are the worst among its variants, losing autotune configs aside."""
-
-    name: str
-    page: str
-    source: str | None
-    compile_ids: list[str]  # torch.compile's
-    launches: int
-    trial_launches: int
-    compile_ms: float | None
-    registers: int | None
-    spills: bool | None
-    spill_bytes: int | None
-    shared_bytes: int | None
-    occupancy: float | None
-    findings: list[FindingSummary]
-    variants: list[VariantSummary]
-
-    @property
-    def rules(self) -> dict[str, str]:
-        """Each rule that fired, with its worst severity."""
-        return {
-            finding.rule: next(f.severity for f in self.findings if f.rule == finding.rule) for finding in self.findings
-        }
-
-
-class Environment(Struct):
-    versions: dict[str, list[str]]
-    targets: list[str]
-    gpus: list[str]
-    ranks: list[int]
-    dry_targets: list[str]  # compiled for without a GPU: their launches did not run
-
-
-class Report(Struct):
-    format: int
-    skipped_records: int
-    skipped: list[Problem]
-    notes: list[str]
-    environment: Environment
-    kernels: list[KernelSummary]
-    changes: list[KernelChange] | None = None  # against the baseline, if there is one
-
-    def count(self, *severities: str) -> int:
-        return sum(finding.severity in severities for kernel in self.kernels for finding in kernel.findings)
-
-    def to_json(self) -> bytes:
-        return json.format(json.encode(self), indent=1) + b"\n"
+__all__ = [
+    "Environment",
+    "FindingSummary",
+    "KernelSummary",
+    "Report",
+    "VariantSummary",
+    "environment_of",
+    "kernel_summary",
+    "report_of",
+]
 
 
 def kernel_summary(facts: KernelFacts, findings: list[Finding]) -> KernelSummary:
     kernel = facts.kernel
     variants = [_variant_summary(facts, one, findings) for one in facts.variants]
     used = [summary for summary in variants if summary.role != "trial"] or variants
-
-    def known(field: str, among: list[VariantSummary] = used) -> list[Any]:
-        return [value for summary in among if (value := getattr(summary, field)) is not None]
-
     definition = next((one for variant in kernel.variants for one in variant.definitions), None)
-    times = known("compile_ms", variants)
+    times = _known(summary.compile_ms for summary in variants)
     return KernelSummary(
         name=kernel.name,
         page=f"kernels/{kernel.slug}.html",
@@ -109,24 +34,33 @@ def kernel_summary(facts: KernelFacts, findings: list[Finding]) -> KernelSummary
         launches=len(kernel.launches),
         trial_launches=facts.usage.trials.count,
         compile_ms=round(sum(times), 3) if times else None,
-        registers=max(known("registers"), default=None),
-        spills=max(known("spills"), default=None),
-        spill_bytes=max(known("spill_bytes"), default=None),
-        shared_bytes=max(known("shared_bytes"), default=None),
-        occupancy=min(known("occupancy"), default=None),
-        findings=[
-            FindingSummary(
-                f.rule, f.severity, f.variant, f.message, f.advice, [f"{file}:{line}" for file, line in f.places]
-            )
-            for f in findings
-        ],
+        registers=max(_known(summary.registers for summary in used), default=None),
+        spills=max(_known(summary.spills for summary in used), default=None),
+        spill_bytes=max(_known(summary.spill_bytes for summary in used), default=None),
+        shared_bytes=max(_known(summary.shared_bytes for summary in used), default=None),
+        occupancy=min(_known(summary.occupancy for summary in used), default=None),
+        findings=list(map(_finding_summary, findings)),
         variants=variants,
+    )
+
+
+def _known[T](figures: Iterable[T | None]) -> list[T]:
+    return [figure for figure in figures if figure is not None]
+
+
+def _finding_summary(finding: Finding) -> FindingSummary:
+    return FindingSummary(
+        rule=finding.rule,
+        severity=finding.severity,
+        variant=finding.variant,
+        message=finding.message,
+        advice=finding.advice,
+        lines=[f"{file}:{line}" for file, line in finding.places],
     )
 
 
 def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Finding]) -> VariantSummary:
     variant, used, use = facts.variant, facts.code.resources, facts.use
-    failures = (f.message for f in findings if f.variant == variant.hash and f.rule == "shared-memory-limit")
     return VariantSummary(
         hash=variant.hash,
         target=variant.target,
@@ -134,7 +68,7 @@ def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Fi
         reasons=facts.reasons,
         launches=use.launches,
         trial_launches=use.trials,
-        error=f"{variant.error.type}: {variant.error.message}" if variant.error else next(failures, None),
+        error=_error(variant, findings),
         compile_ms=variant.compile_ms and round(variant.compile_ms, 3),
         registers=used.registers,
         local_bytes=used.local_bytes,
@@ -145,40 +79,59 @@ def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Fi
         resident_blocks=used.occupancy.blocks if used.occupancy else None,
         occupancy=used.occupancy.fraction if used.occupancy else None,
         gpu_us=round(use.gpu_us / use.timed, 3) if use.timed else None,
-        stages={name: {"lines": lines, "mapped_lines": mapped} for name, (lines, mapped) in facts.code.stages.items()},
+        stages={name: counts._asdict() for name, counts in facts.code.stages.items()},
         reproducer=f"reproducers/{kernel.kernel.script_name(variant)}" if facts.has_script else None,
     )
 
 
+def _error(variant: Variant, findings: list[Finding]) -> str | None:
+    """A variant that is over the shared memory limit cannot launch, whether or not the log saw it fail."""
+    if variant.error:
+        return f"{variant.error.type}: {variant.error.message}"
+    for finding in findings:
+        if finding.variant == variant.hash and finding.rule == shared_memory_limit.RULE.name:
+            return finding.message
+    return None
+
+
 def environment_of(run: Run) -> Environment:
     variants = [variant for kernel in run.kernels for variant in kernel.variants]
-    pairs = {pair for process in run.processes for pair in process.versions.items()}
-    pairs |= {("triton", str(version)) for variant in variants if (version := variant.metadata.get("triton_version"))}
-    names = [name for name in ("triton", "torch", "python") if name in dict(pairs)]
     return Environment(
-        {name: sorted(version for key, version in pairs if key == name) for name in names},
-        sorted({variant.target for variant in variants if variant.target}),
-        sorted({process.gpu for process in run.processes if process.gpu}),
-        sorted({process.rank for process in run.processes if process.rank is not None}),
-        sorted({variant.target for variant in variants if variant.target and variant.dry}),
+        versions=_versions(run, variants),
+        targets=sorted({variant.target for variant in variants if variant.target}),
+        gpus=sorted({process.gpu for process in run.processes if process.gpu}),
+        ranks=sorted({process.rank for process in run.processes if process.rank is not None}),
+        dry_targets=sorted({variant.target for variant in variants if variant.target and variant.dry}),
     )
+
+
+def _versions(run: Run, variants: list[Variant]) -> dict[str, list[str]]:
+    seen = {
+        name: {process.versions[name] for process in run.processes if name in process.versions}
+        for name in ("triton", "torch", "python")
+    }
+    for variant in variants:
+        if version := variant.metadata.get("triton_version"):
+            seen["triton"].add(str(version))
+    return {name: sorted(versions) for name, versions in seen.items() if versions}
 
 
 def report_of(
     run: Run, environment: Environment, kernels: list[KernelSummary], changes: list[KernelChange] | None = None
 ) -> Report:
-    """Kernels with errors first, then those with warnings, then the most launched."""
-
-    def order(kernel: KernelSummary) -> tuple[int, int]:
-        worst = kernel.findings[0].severity if kernel.findings else ""
-        return {"error": 0, "warning": 1}.get(worst, 2), kernel.trial_launches - kernel.launches
-
     return Report(
-        1,
-        run.skipped_records,
-        run.problems,
-        run.notes,
-        environment,
-        sorted(kernels, key=order),
-        changes,
+        format=FORMAT,
+        skipped_records=run.skipped_records,
+        skipped=run.problems,
+        notes=run.notes,
+        environment=environment,
+        kernels=sorted(kernels, key=_urgency),
+        changes=changes,
     )
+
+
+def _urgency(kernel: KernelSummary) -> tuple[int, int]:
+    """Kernels with errors first, then those with warnings, then the most launched."""
+    worst = kernel.findings[0].severity if kernel.findings else "info"
+    real_launches = kernel.launches - kernel.trial_launches
+    return SEVERITIES.index(worst), -real_launches

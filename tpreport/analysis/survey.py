@@ -26,7 +26,13 @@ class Survey:
         jobs: list[Kernel | Variant] = []
         for kernel in run.kernels:
             jobs += [kernel, *kernel.variants]
-        results = parallel.spread(lambda job: usage(job, run.stacks) if isinstance(job, Kernel) else study(job), jobs)
+
+        def work(job: Kernel | Variant) -> Usage | Code:
+            if isinstance(job, Kernel):
+                return usage(job, run.stacks)
+            return study(job)
+
+        results = parallel.spread(work, jobs)
         for done, (job, result) in enumerate(zip(jobs, results, strict=True), 1):
             if isinstance(job, Kernel) and isinstance(result, Usage):
                 self.usages[job.slug] = result

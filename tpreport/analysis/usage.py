@@ -2,18 +2,23 @@
 
 from collections import Counter, defaultdict
 from itertools import islice
+from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from tpreport.analysis.launch_diff import LaunchDiff, Window, call_site
+from tpreport.analysis.call_sites import call_site
+from tpreport.analysis.launch_diff import LaunchDiff, Window
 from tpreport.memo import Memo
 from tpreport.model import Call, Frame, Kernel, Launch, Tensor
+from tpreport.model.variants import short_id
 
 WINDOW = 8192
 MOST_SAMPLES = 40
+MOST_SAMPLES_WITHOUT_BLOBS = 10
 MOST_TIMED = 200
 MOST_SESSIONS = 200
 TIME_SLOTS = 4096
+_TWO_GIB = 1 << 31
 
 
 class VariantUse(Struct):
@@ -41,6 +46,11 @@ class Session(Struct):
     winner: str | None = None
 
 
+class Timing(NamedTuple):
+    launches: int
+    total_us: float
+
+
 class Usage(Struct):
     real: LaunchDiff = field(default_factory=LaunchDiff)
     trials: LaunchDiff = field(default_factory=LaunchDiff)
@@ -48,48 +58,82 @@ class Usage(Struct):
     sessions: list[Session] = []
     samples: list[Launch] = []  # launches with tensor data
     with_data: int = 0
-    timings: dict[Call, tuple[int, float]] = {}  # count and total microseconds
+    timings: dict[Call, Timing] = {}
     stacks: dict[str, int] = {}
     timeline: dict[int, int] = {}  # launches by time slot
     slot_seconds: float = 0.001
 
 
 def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
-    found = Usage()
-    uses: dict[str | None, VariantUse] = defaultdict(VariantUse)
-    sites: Memo[str | None, str] = Memo(lambda key: call_site(stacks.get(key or "", ())))
-    ids: Memo[str | None, str | None] = Memo(lambda digest: digest and digest[:8])
-    ids.update((variant.hash, variant.id) for variant in kernel.variants)
+    history = _History(kernel, stacks)
     launches = iter(kernel.launches)
-    session, process = None, None
-    ended = {ending.process for ending in kernel.endings if ending.certain}
-    last: dict[str, Launch] = {}
     while batch := list(islice(launches, WINDOW)):
-        windows: tuple[Window, Window] = defaultdict(list), defaultdict(list)
+        history.add(batch)
+    return history.finish()
+
+
+class _History:
+    """Takes launches a batch at a time, so that all work but the least is done once per distinct call."""
+
+    def __init__(self, kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> None:
+        self._found = Usage()
+        self._uses: dict[str | None, VariantUse] = defaultdict(VariantUse)
+        self._sites: Memo[str | None, str] = Memo(lambda key: call_site(stacks.get(key or "", ())))
+        self._ids: Memo[str | None, str | None] = Memo(lambda digest: digest and short_id(digest))
+        self._ids.update({variant.hash: variant.id for variant in kernel.variants})
+        self._session: Session | None = None
+        self._session_process: str | None = None
+        self._faulted = {ending.process for ending in kernel.endings if ending.certain}
+        self._before_fault: dict[str, Launch] = {}
+
+    def add(self, batch: list[Launch]) -> None:
+        found = self._found
+        real: Window = defaultdict(list)
+        trials: Window = defaultdict(list)
+        durations: dict[Call, list[float]] = defaultdict(list)
         for launch in batch:
             call = launch.call
-            windows[call.trial][call, launch.rank].append(launch.number)
-            if call.trial or session:
-                session = _follow(found.sessions, session if launch.process == process else None, launch)
-                process = launch.process
-            if launch.gpu_us is not None and not call.trial:
-                _add_timing(found, uses[call.variant], call, launch.gpu_us)
-            if launch.data and not call.trial:
-                _add_data(found, uses[call.variant], launch)
-        for diff, window in zip((found.real, found.trials), windows):
-            diff.add(window, sites, ids)
-            for (call, _), numbers in window.items():
-                _add_call(found, uses[call.variant], batch[numbers[0] - batch[0].number], len(numbers))
+            if call.trial or self._session:
+                self._follow_autotuning(launch)
+            if call.trial:
+                trials[call, launch.rank].append(launch.number)
+                continue
+            real[call, launch.rank].append(launch.number)
+            if launch.gpu_us is not None:
+                use = self._uses[call.variant]
+                use.gpu_us += launch.gpu_us
+                use.timed += 1
+                durations[call].append(launch.gpu_us)
+            if launch.data:
+                _add_data(found, self._uses[call.variant], launch)
+        self._add_window(found.real, real, batch)
+        self._add_window(found.trials, trials, batch)
+        _add_timings(found, durations)
         _add_times(found, [launch.time for launch in batch if launch.time is not None])
-        last |= {launch.process: launch for launch in batch if launch.process in ended} if ended else {}
-    for launch in last.values():  # the launch before a fault is the one to repeat
-        uses[launch.call.variant].example = launch
-    found.variants = dict(uses)
-    examples = [use.example for use in uses.values() if use.example and use.example.data]
-    found.samples = sorted(
-        {launch.number: launch for launch in found.samples + examples}.values(), key=lambda one: one.number
-    )
-    return found
+        if self._faulted:
+            self._before_fault |= {launch.process: launch for launch in batch if launch.process in self._faulted}
+
+    def _follow_autotuning(self, launch: Launch) -> None:
+        ongoing = self._session if launch.process == self._session_process else None
+        self._session = _follow(self._found.sessions, ongoing, launch)
+        self._session_process = launch.process
+
+    def _add_window(self, diff: LaunchDiff, window: Window, batch: list[Launch]) -> None:
+        diff.add(window, self._sites, self._ids)
+        start = batch[0].number
+        for (call, _), numbers in window.items():
+            first = batch[numbers[0] - start]
+            _add_call(self._found, self._uses[call.variant], first, len(numbers))
+
+    def finish(self) -> Usage:
+        found = self._found
+        for launch in self._before_fault.values():  # that is the one to repeat
+            self._uses[launch.call.variant].example = launch
+        found.variants = dict(self._uses)
+        examples = [use.example for use in self._uses.values() if use.example and use.example.data]
+        by_number = {launch.number: launch for launch in found.samples + examples}
+        found.samples = [by_number[number] for number in sorted(by_number)]
+        return found
 
 
 def _follow(sessions: list[Session], session: Session | None, launch: Launch) -> Session | None:
@@ -112,7 +156,8 @@ def _add_call(found: Usage, use: VariantUse, first: Launch, count: int) -> None:
     if call.trial:
         use.trials += count
         return
-    use.captured += count * call.captured
+    if call.captured:
+        use.captured += count
     if first.rank is not None:
         use.ranks.add(first.rank)
     if call.stack:
@@ -120,29 +165,35 @@ def _add_call(found: Usage, use: VariantUse, first: Launch, count: int) -> None:
     if use.example is None or (use.example.call.names is None and call.names is not None):
         use.example = first
     for name, value in zip(call.names or (), call.values):
-        if isinstance(value, Tensor) and (value.storage_bytes or 1 << 31) >> 31 and value.span * value.item_bytes >> 31:
+        if isinstance(value, Tensor) and _spans_two_gib(value):
             use.largest[name] = max(value, use.largest.get(name, value), key=lambda tensor: tensor.span)
 
 
-def _add_timing(found: Usage, use: VariantUse, call: Call, gpu_us: float) -> None:
-    use.gpu_us += gpu_us
-    use.timed += 1
-    if call in found.timings or len(found.timings) < MOST_TIMED:
-        count, total = found.timings.get(call, (0, 0.0))
-        found.timings[call] = count + 1, total + gpu_us
+def _spans_two_gib(tensor: Tensor) -> bool:
+    if tensor.storage_bytes and tensor.storage_bytes < _TWO_GIB:  # spares nearly every tensor the sum
+        return False
+    return tensor.span * tensor.item_bytes >= _TWO_GIB
+
+
+def _add_timings(found: Usage, durations: dict[Call, list[float]]) -> None:
+    for call, own in durations.items():
+        if call in found.timings or len(found.timings) < MOST_TIMED:
+            earlier = found.timings.get(call, Timing(0, 0.0))
+            found.timings[call] = Timing(earlier.launches + len(own), earlier.total_us + sum(own))
 
 
 def _add_data(found: Usage, use: VariantUse, launch: Launch) -> None:
     found.with_data += 1
     blobs = _blobs(launch)
-    if len(found.samples) < (MOST_SAMPLES if blobs else MOST_SAMPLES // 4):
+    if len(found.samples) < (MOST_SAMPLES if blobs else MOST_SAMPLES_WITHOUT_BLOBS):
         found.samples.append(launch)
     if use.example is None or not use.example.data or blobs > _blobs(use.example):
         use.example = launch
     for path, data in (launch.data or {}).items():
         if data.non_finite:
             earlier = use.non_finite.setdefault(path, launch)
-            if data.nans != 0 and (earlier.data or {})[path].nans == 0:
+            only_inf_so_far = earlier.data and earlier.data[path].nans == 0
+            if only_inf_so_far and data.nans != 0:
                 use.non_finite[path] = launch
 
 
