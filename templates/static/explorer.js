@@ -1,189 +1,316 @@
-// The linked panes. The whole view is a function of the state, which the URL fragment holds.
-tp.Explorer = class {
-  constructor(root) {
+// The linked panes. The whole view is a function of the state.
+
+const MOST_CHAINS = 3;
+
+class Explorer {
+  /** @type {{state: State, variant: Variant} | null} */
+  #shown = null;
+  /** @type {string | undefined} The Python behind the picked line, which outlasts a change of stage or variant. */
+  #pickedPlace;
+  /** @type {Map<string, Promise<Variant>>} */
+  #variants = new Map();
+  #renderings = 0;
+
+  /**
+   * @param {HTMLElement} root
+   * @param {Host} host
+   */
+  constructor(root, host) {
     this.root = root;
-    this.entries = new Map(JSON.parse(root.dataset.variants).map((entry) => [entry.id, entry]));
-    this.panes = [0, 1, 2].map(() => new tp.Pane((pane, line) => this.pick(pane, line)));
-    [this.python, this.a, this.b] = this.panes;
+    this.host = host;
+    /** @type {VariantEntry[]} */
+    const entries = JSON.parse(required(root.dataset.variants));
+    this.entries = new Map(entries.map((entry) => [entry.id, entry]));
+
+    const makePane = () => new Pane((pane, line) => this.#pick(pane, line));
+    this.python = makePane();
+    this.a = makePane();
+    this.b = makePane();
+    this.panes = [this.python, this.a, this.b];
     this.python.select.remove();
-    this.python.root.querySelector("b").textContent = "Python";
-    this.splitters = [this.splitter(this.python, this.a), this.splitter(this.a, this.b)];
-    root.querySelector(".panes").append(this.python.root, this.splitters[0], this.a.root, this.splitters[1], this.b.root);
-    this.controls = Object.fromEntries([...root.querySelectorAll(".tools [name]")].map((control) => [control.name, control]));
-    const { variant, diff, quiet, search } = this.controls;
+    findOne(this.python.root, "b", HTMLElement).textContent = "Python";
     this.b.select.ariaLabel = "Second stage";
-    root.querySelector(".tools").insertBefore(tp.element("label", {}, "Second stage ", (this.second = tp.element("select"))), search);
-    for (const [key, control] of [["v", variant], ["diff", diff], ["a", this.a.select], ["b", this.b.select], ["b", this.second]]) {
-      control.onchange = () => this.change({ [key]: control.value });
-    }
-    quiet.onchange = () => this.change({});
-    search.oninput = () => this.search();
-    search.onkeydown = (event) => event.key === "Enter" && this.panes.forEach((pane) => pane.step(event.shiftKey ? -1 : 1));
-  }
+    const left = new Splitter(this.python, this.a, this.panes);
+    const right = new Splitter(this.a, this.b, this.panes);
+    this.splitters = [left, right];
+    findOne(root, ".panes", HTMLElement).append(this.python.root, left.root, this.a.root, right.root, this.b.root);
 
-  splitter(left, right) {
-    const bar = tp.element("div", { className: "splitter", tabIndex: 0, role: "separator", ariaLabel: "Resize panes", ariaValueNow: 50 });
-    const move = (pixels) => {
-      const widths = new Map(this.panes.map((pane) => [pane, pane.root.offsetWidth || 400]));
-      const both = widths.get(left) + widths.get(right);
-      const width = Math.min(Math.max(widths.get(left) + pixels, 80), both - 80);
-      widths.set(left, width).set(right, both - width).forEach((grow, pane) => (pane.root.style.flexGrow = grow));
-      bar.ariaValueNow = Math.round((100 * width) / both);
+    const tools = findOne(root, ".tools", HTMLElement);
+    this.controls = {
+      variant: findOne(tools, "[name=variant]", HTMLSelectElement),
+      diff: findOne(tools, "[name=diff]", HTMLSelectElement),
+      quiet: findOne(tools, "[name=quiet]", HTMLInputElement),
+      search: findOne(tools, "[name=search]", HTMLInputElement),
+      // Stands in for the second pane's own menu while that pane is hidden.
+      secondStage: makeElement("select"),
     };
-    bar.onpointerdown = (event) => bar.setPointerCapture(event.pointerId);
-    bar.onpointermove = (event) => bar.hasPointerCapture(event.pointerId) && move(event.clientX - bar.getBoundingClientRect().x - 3);
-    bar.onkeydown = ({ key }) => void (/Left|Right/.test(key) && move(key === "ArrowLeft" ? -40 : 40));
-    return bar;
+    this.controls.search.before(makeElement("label", {}, "Second stage ", this.controls.secondStage));
+    this.#listen();
   }
 
-  variant(id) {
-    const entry = this.entries.get(id);
-    return (entry.loaded ??= tp.load(entry.data).then((data) => new tp.Variant(entry, data)));
+  #listen() {
+    const { variant, diff, quiet, search, secondStage } = this.controls;
+    variant.onchange = () => this.#change({ v: variant.value });
+    diff.onchange = () => this.#change({ diff: diff.value });
+    this.a.select.onchange = () => this.#change({ a: this.a.select.value });
+    this.b.select.onchange = () => this.#change({ b: this.b.select.value });
+    secondStage.onchange = () => this.#change({ b: secondStage.value });
+    quiet.onchange = () => this.#change({});
+    search.oninput = () => this.#search();
+    search.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      for (const pane of this.panes) pane.step(event.shiftKey ? -1 : 1);
+    };
   }
 
+  /** @param {string} fragment Empty to keep what is shown, or to start with the leading variant. */
   async open(fragment) {
-    if (!fragment && this.state) return;
-    const asked = Object.fromEntries(new URLSearchParams(fragment));
-    const unknown = Object.keys(asked).filter((key) => !["v", "a", "b", "diff", "line"].includes(key));
-    for (const key of ["v", "diff"].filter((key) => key in asked)) {
-      const id = [...this.entries.keys()].find((id) => asked[key] && id.startsWith(asked[key].slice(0, 8)));
-      if (!id) unknown.push(`variant ${asked[key]}`);
-      asked[key] = id;
-    }
-    if (fragment) this.root.previousElementSibling.scrollIntoView();
-    unknown.push(...(await this.render({ ...asked, v: asked.v ?? this.root.dataset.lead })));
-    if (unknown.length) tp.notice(`This page has no ${unknown.join(", ")}. The link may be from another build.`);
+    if (!fragment && this.#shown) return;
+    const { state, unknown } = parseState(fragment, [...this.entries.keys()], required(this.root.dataset.lead));
+    if (fragment) this.root.previousElementSibling?.scrollIntoView();
+    unknown.push(...(await this.#render(state)));
+    if (unknown.length > 0) showNotice(`This page has no ${unknown.join(", ")}. The link may be from another build.`);
   }
 
-  async change(changes) {
-    const { line } = this.state;
-    const ofStage = this.current?.stages.has(line?.slice(0, line.lastIndexOf(":")));
+  /** @param {Partial<State>} changes */
+  async #change(changes) {
+    if (!this.#shown) return;
+    const { state, variant } = this.#shown;
+    const pickedInStage = state.line && variant.stages.has(splitPlace(state.line).file);
     const moved = changes.v || changes.a || changes.b;
-    await this.render({ ...this.state, ...changes, line: ofStage && moved ? this.place : line });
-    this.remember();
+    await this.#render({ ...state, ...changes, line: pickedInStage && moved ? this.#pickedPlace : state.line });
+    this.#remember();
   }
 
-  remember() {
-    const parts = ["v", "a", "b", "diff", "line"].filter((key) => this.state[key]).map((key) => `${key}=${encodeURIComponent(this.state[key])}`);
-    tp.setFragment(parts.join("&").replaceAll("%3A", ":").replaceAll("%2F", "/"));
-    tp.notice("");
+  #remember() {
+    this.host.setFragment(formatState(required(this.#shown).state));
+    showNotice("");
   }
 
-  // Shows a state, and returns what it asks for that does not exist.
-  async render(state) {
-    const turn = (this.turn = {});
-    let variant, other;
+  /** @param {string} id */
+  #variant(id) {
+    let variant = this.#variants.get(id);
+    if (!variant) {
+      const entry = required(this.entries.get(id));
+      variant = this.host.load(entry.data).then((data) => new Variant(entry, /** @type {VariantData} */ (data)));
+      this.#variants.set(id, variant);
+    }
+    return variant;
+  }
+
+  /**
+   * @param {State} asked
+   * @returns {Promise<string[]>} What the state asks for that does not exist.
+   */
+  async #render(asked) {
+    const rendering = ++this.#renderings;
+    let variants;
     try {
-      [variant, other] = await Promise.all([this.variant(state.v), state.diff && this.variant(state.diff)]);
+      variants = await Promise.all([this.#variant(asked.v), asked.diff ? this.#variant(asked.diff) : null]);
     } catch (error) {
-      tp.notice(error.message);
+      showError(error);
       return [];
     }
-    const names = [...variant.stages.keys()];
-    const unknown = [state.a, state.b].filter((name) => name && name !== "none" && !names.includes(name)).map((name) => `stage ${name}`);
-    const lined = names.find((name) => state.line?.startsWith(`${name}:`));
-    if (!names.includes(state.a)) state.a = names.includes("ttgir") ? "ttgir" : names.at(-1);
-    if (!names.includes(state.b) && state.b !== "none") state.b = ["ptx", "amdgcn"].find((name) => names.includes(name)) ?? "none";
-    if (lined && lined !== state.a) state.b = lined;
-    if (state.a === state.b) state.b = ["ptx", "amdgcn"].find((name) => names.includes(name) && name !== state.a) ?? "none";
-    const [a, b, old] = await Promise.all([variant.stage(state.a), variant.stage(state.b), other && other.stage(state.a)]);
-    if (turn !== this.turn) return [];
-    Object.assign(this, { state, current: variant });
-    this.showControls(variant, state);
-    if (other && a) this.showDiff(old, a);
-    else if (!this.showStages(variant, a, b)) unknown.push(`line ${state.line}`);
-    this.splitters.forEach((bar, at) => (bar.hidden = this.panes[at].root.hidden || this.panes[at + 1].root.hidden));
+    const [variant, other] = variants;
+    const state = withKnownStages(asked, [...variant.stages.keys()]);
+    const [a, b, old] = await Promise.all([variant.stage(state.a), variant.stage(state.b), other?.stage(state.a)]);
+    const overtaken = rendering !== this.#renderings;
+    if (overtaken) return [];
+
+    const unknown = [asked.a, asked.b]
+      .filter((name) => name && name !== NO_STAGE && !variant.stages.has(name))
+      .map((name) => `stage ${name}`);
+    this.#shown = { state, variant };
+    this.#showControls(variant, state);
+    if (other && a) {
+      this.#showDiff(state, lineDiff(old ?? { lines: [], quiet: [] }, a));
+    } else {
+      const lineFound = this.#showStages(variant, a, b, state.line);
+      if (state.line && !lineFound) unknown.push(`line ${state.line}`);
+    }
+    for (const splitter of this.splitters) splitter.showIfBetweenPanes();
     this.root.dataset.shown = [state.v, state.a, state.b, state.diff].join(" ").trim();
     return unknown;
   }
 
-  showControls(variant, state) {
-    for (const [select, value] of [[this.a.select, state.a], [this.b.select, state.b], [this.second, state.b]]) {
-      select.replaceChildren(...[...variant.stages.values()].map((stage) => new Option(stage.title, stage.name)));
-      if (select !== this.a.select) select.append(new Option("none", "none"));
-      select.value = value;
+  /**
+   * @param {Variant} variant
+   * @param {State} state
+   */
+  #showControls(variant, state) {
+    const { controls } = this;
+    const stageOptions = () => [...variant.stages.values()].map((stage) => new Option(stage.title, stage.name));
+    this.a.select.replaceChildren(...stageOptions());
+    this.a.select.value = state.a ?? "";
+    for (const select of [this.b.select, controls.secondStage]) {
+      select.replaceChildren(...stageOptions(), new Option(NO_STAGE, NO_STAGE));
+      select.value = state.b ?? NO_STAGE;
     }
-    this.second.parentNode.hidden = state.b !== "none" || variant.stages.size < 2;
-    this.controls.variant.value = state.v;
-    this.controls.diff.value = state.diff ?? "";
-    for (const details of document.querySelectorAll("details.variant")) details.open ||= details.dataset.variant === state.v;
+    required(controls.secondStage.parentElement).hidden = state.b !== NO_STAGE || variant.stages.size < 2;
+    controls.variant.value = state.v;
+    controls.diff.value = state.diff ?? "";
+    for (const details of findAll(document, "details.variant", HTMLDetailsElement)) {
+      if (details.dataset.variant === state.v) details.open = true;
+    }
   }
 
-  showDiff(old, now) {
-    const { v, diff: other } = this.state;
-    const diff = tp.lineDiff(old ?? { lines: [], quiet: [] }, now);
-    [this.python, this.b].forEach((pane) => pane.show(null));
+  /**
+   * @param {State} state
+   * @param {DiffListing} diff
+   */
+  #showDiff(state, diff) {
+    this.python.show(null);
+    this.b.show(null);
     this.a.show(diff);
-    this.a.mark((line) => diff.kinds[line] && !diff.kinds[line - 1]);
-    this.a.marked.clear();
-    this.a.draw();
-    const count = (kind) => diff.kinds.filter((each) => each === kind).length;
-    this.say(`From ${other} to ${v}: ${count("removed")} lines removed, ${count("added")} added. Locations and numbering are ignored.`);
+    /** @param {number} line */
+    const startsChange = (line) => Boolean(diff.kinds[line]) && !diff.kinds[line - 1];
+    this.a.mark(startsChange, { highlight: false });
+    const removed = diff.kinds.filter((kind) => kind === "removed").length;
+    const added = diff.kinds.filter((kind) => kind === "added").length;
+    const counts = `${removed} lines removed, ${added} added`;
+    this.#say(`From ${state.diff} to ${state.v}: ${counts}. Locations and numbering are ignored.`);
   }
 
-  // False if the state's line does not exist.
-  showStages(variant, a, b) {
-    const { line } = this.state;
-    const cut = line?.lastIndexOf(":");
-    const pane = [a, b].some((doc) => doc && doc.name === line?.slice(0, cut)) ? (a.name === line.slice(0, cut) ? this.a : this.b) : this.python;
-    const at = pane === this.python ? variant.python.places.indexOf(line) : Number(line.slice(cut + 1)) - 1;
-    this.python.show(variant.counted(b ?? a));
-    for (const [each, doc] of [[this.a, a], [this.b, b]]) {
-      const wanted = each === pane && doc.lines[at] !== undefined && !doc.quiet.includes(at);
-      each.show(doc, doc && this.controls.quiet.checked && !wanted ? doc.quiet : undefined);
+  /**
+   * @param {Variant} variant
+   * @param {StageListing | null} a
+   * @param {StageListing | null} b
+   * @param {State["line"]} line
+   * @returns {boolean} Whether the line was found.
+   */
+  #showStages(variant, a, b, line) {
+    const picked = this.#locate(variant, a, b, line);
+    /** @type {(pane: Pane, stage: StageListing | null) => void} */
+    const showStage = (pane, stage) => {
+      const wouldHidePick = picked?.pane === pane && !stage?.quiet.includes(picked.at);
+      pane.show(stage, this.controls.quiet.checked && !wouldHidePick ? stage?.quiet : undefined);
+    };
+    const last = b ?? a;
+    this.python.show(variant.countedPython(last));
+    showStage(this.a, a);
+    showStage(this.b, b);
+    if (last) {
+      const figures = `The figure beside a Python line counts its ${last.title} instructions.`;
+      this.#say(`Pick a line to mark its counterparts. ${figures}`);
+    } else {
+      this.#say("No stage was finished.");
     }
-    this.say(a ? `Pick a line to mark its counterparts. The figure beside a Python line counts its ${(b ?? a).title} instructions.` : "No stage was finished.");
-    if (pane.doc.lines[at] === undefined) {
-      if (this.controls.search.value) this.search();
-      return !line;
+    if (picked) {
+      this.#mark(picked.pane, picked.at);
+      picked.pane.go(picked.at, { centre: true });
+    } else if (this.controls.search.value) {
+      this.#search();
     }
-    this.mark(pane, at);
-    pane.go(at, true);
-    return true;
+    return picked !== null;
   }
 
-  pick(pane, line) {
-    if (this.state.diff) return pane.go(line, false);
-    this.mark(pane, line);
-    this.state.line = pane === this.python ? pane.doc.places[line] : `${pane.doc.name}:${line + 1}`;
-    this.remember();
-  }
-
-  // A Python line marks all that it became, callees included. An IR line marks the lines with its own call chain.
-  mark(from, line) {
-    const { chains } = this.current;
-    const picked = from === this.python ? null : from.doc.locations[line];
-    const places = picked === null ? [from.doc.places[line]].filter(Boolean) : chains[picked];
-    const wanted = chains.map((chain, at) => (picked === null ? chain.includes(places[0]) : at > 0 && at === picked));
-    const own = this.python.doc.places;
-    const recorded = places.map((place) => own.indexOf(place)).find((at) => !this.python.doc.lines[at].startsWith("# source not"));
-    this.place = places[0];
-    this.python.mark((at) => places.includes(own[at]), from === this.python ? line : undefined, true);
-    if (from !== this.python && recorded !== undefined) this.python.go(recorded, true);
-    for (const pane of [this.a, this.b].filter((pane) => pane.doc)) {
-      pane.mark((at) => wanted[pane.doc.locations[at]], pane === from ? line : undefined, true);
+  /**
+   * @param {Variant} variant
+   * @param {StageListing | null} a
+   * @param {StageListing | null} b
+   * @param {State["line"]} line
+   * @returns {{pane: Pane, at: number} | null}
+   */
+  #locate(variant, a, b, line) {
+    if (line === undefined) return null;
+    const { file, number } = splitPlace(line ?? "");
+    const stage = [a, b].find((one) => one?.name === file);
+    if (stage) {
+      const at = Number(number) - 1;
+      if (stage.lines[at] === undefined) return null;
+      return { pane: stage === a ? this.a : this.b, at };
     }
-    const callers = picked === null ? chains.filter((_, at) => wanted[at]).map((chain) => chain.slice(chain.indexOf(places[0]))) : [places];
-    const paths = [...new Set(callers.map((chain) => chain.join(" ← inlined at ")))];
-    this.say(paths.slice(0, 3).join("; ") || (picked === null ? "This line became no code." : "This line has no source location."));
+    const at = variant.python.places.indexOf(line);
+    return at < 0 ? null : { pane: this.python, at };
   }
 
-  search() {
+  /**
+   * @param {Pane} pane
+   * @param {number} line
+   */
+  #pick(pane, line) {
+    const { state, variant } = required(this.#shown);
+    if (state.diff) {
+      pane.go(line, { centre: false });
+      return;
+    }
+    this.#mark(pane, line);
+    state.line = pane === this.python ? variant.python.places[line] : `${pane.listing?.name}:${line + 1}`;
+    this.#remember();
+  }
+
+  /**
+   * @param {Pane} pane
+   * @param {number} line
+   */
+  #mark(pane, line) {
+    const { variant } = required(this.#shown);
+    if (pane === this.python) this.#markFromPython(variant, line);
+    else this.#markFromStage(variant, pane, line);
+  }
+
+  /**
+   * Marks all that a Python line became, callees included.
+   * @param {Variant} variant
+   * @param {number} line
+   */
+  #markFromPython({ chains, python }, line) {
+    const place = python.places[line];
+    const fromPlace = chains.map((chain) =>
+      place && chain.includes(place) ? chain.slice(chain.indexOf(place)) : null,
+    );
+    this.#pickedPlace = place ?? undefined;
+    this.python.mark((at) => place !== null && python.places[at] === place, { current: line, sayIfNone: true });
+    this.#markStages((location) => Boolean(fromPlace[location]), this.python, line);
+    const callers = fromPlace.filter((chain) => chain !== null);
+    this.#say(describeChains(callers) || "This line became no code.");
+  }
+
+  /**
+   * Marks the lines that share an IR line's chain, and the Python along it.
+   * @param {Variant} variant
+   * @param {Pane} pane
+   * @param {number} line
+   */
+  #markFromStage({ chains, python }, pane, line) {
+    const picked = required(pane.listing?.locations)[line];
+    const chain = chains[picked];
+    const pythonLines = chain.map((place) => python.places.indexOf(place));
+    const recorded = pythonLines.find((at) => python.lines[at] !== NOT_RECORDED);
+    this.#pickedPlace = chain[0];
+    this.python.mark((at) => chain.some((place) => place === python.places[at]), { sayIfNone: true });
+    if (recorded !== undefined) this.python.go(recorded, { centre: true });
+    this.#markStages((location) => location > 0 && location === picked, pane, line);
+    this.#say(describeChains([chain]) || "This line has no source location.");
+  }
+
+  /**
+   * @param {(location: number) => boolean} isWanted
+   * @param {Pane} pickedPane
+   * @param {number} pickedLine
+   */
+  #markStages(isWanted, pickedPane, pickedLine) {
+    for (const pane of [this.a, this.b]) {
+      const locations = pane.listing?.locations;
+      if (!locations) continue;
+      const current = pane === pickedPane ? pickedLine : undefined;
+      pane.mark((at) => isWanted(locations[at]), { current, sayIfNone: true });
+    }
+  }
+
+  #search() {
     const text = this.controls.search.value.toLowerCase();
-    for (const pane of this.panes.filter((pane) => pane.doc)) {
-      pane.doc.lower ??= pane.doc.lines.map((line) => line.toLowerCase());
-      pane.mark((at) => text && pane.doc.lower[at].includes(text), undefined, Boolean(text));
-    }
+    for (const pane of this.panes) pane.search(text);
   }
 
-  say(text) {
-    this.root.querySelector(".chain").textContent = text;
+  /** @param {string} text */
+  #say(text) {
+    findOne(this.root, ".chain", HTMLElement).textContent = text;
   }
-};
+}
 
-tp.setups.push(() => {
-  const root = document.getElementById("explorer");
-  if (!root) return;
-  const explorer = new tp.Explorer(root);
-  tp.onFragment = (fragment) => explorer.open(fragment);
-});
+/** @param {string[][]} chains */
+function describeChains(chains) {
+  const distinct = new Set(chains.map((chain) => chain.join(" ← inlined at ")));
+  return [...distinct].slice(0, MOST_CHAINS).join("; ");
+}

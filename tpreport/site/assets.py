@@ -13,16 +13,22 @@ from tpreport.ir.tokens import RULES
 from tpreport.templating import TEMPLATES
 
 _STYLES = ("layout.css", "tables.css", "explorer.css", "charts.css")
+# Classic scripts that share one scope, since modules fail on file://.
 _SCRIPTS = (
-    "base.js",
+    "dom.js",
+    "host.js",
+    "scheme.js",
     "tables.js",
     "colour.js",
+    "folds.js",
     "pane.js",
+    "splitter.js",
     "linediff.js",
     "variant.js",
+    "state.js",
     "explorer.js",
-    "folds.js",
     "single.js",
+    "page.js",
 )
 
 
@@ -45,8 +51,8 @@ def stylesheet() -> str:
 
 
 def script() -> str:
-    rules = json.dumps({"rules": RULES, "noise": NOISE, "numbering": NUMBERING}).replace("<", "\\u003c")
-    return f'"use strict";\nconst tp = {rules};\n{_static(_SCRIPTS)}\ntp.start();\n'
+    syntax = json.dumps({"rules": RULES, "noise": NOISE, "numbering": NUMBERING}).replace("<", "\\u003c")
+    return f'"use strict";\nconst SYNTAX = {syntax};\n{_static(_SCRIPTS)}\nstart();\n'
 
 
 @cache
