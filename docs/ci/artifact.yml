@@ -4,10 +4,10 @@ jobs:
   report:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version: "3.15"
       - run: pip install torch numpy git+https://github.com/OWNER/tpreport
       - run: tpreport run -o logs --target sm_90 -- python kernels.py
       - uses: OWNER/tpreport@main
