@@ -110,8 +110,8 @@ def _remove(site: Path, names: set[str]) -> None:
     """The names come from a manifest that anyone may have edited, so nothing outside the site is touched."""
     root = site.resolve()
     for name in names:
-        path = (site / name).resolve()
-        if path.is_relative_to(root) and path.is_file():
+        path = site / name
+        if path.resolve().is_relative_to(root) and path.is_file():
             path.unlink()
             with suppress(OSError):  # the folder still holds other files
                 path.parent.rmdir()
