@@ -8,7 +8,7 @@ from msgspec import json
 
 from tpreport.errors import Malformed, TpreportError
 from tpreport.logs.blobs import copy_blob
-from tpreport.logs.tritonparse_writer import TritonparseWriter, blob_path
+from tpreport.logs.tritonparse.writer import TritonparseWriter, blob_path
 from tpreport.model import Run
 
 

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from tpreport.errors import Malformed
 from tpreport.logs.files import UNREADABLE, chunks, open_blob
 from tpreport.model import Blob, Run
 
@@ -12,16 +13,18 @@ LARGEST_BLOB = 16 << 30
 
 
 def contents(blob: Blob, digest: str) -> Iterator[bytes]:
-    """The blob, decompressed. Raises ValueError after the last piece if it is not what its name says."""
-    hasher, size = hashlib.blake2b(), 0
+    """The blob, decompressed. Raises Malformed after the last piece if it is not what its name says."""
+    hasher = hashlib.blake2b()
+    size = 0
     with open_blob(blob) as file:
         for piece in chunks(file, 1 << 20):
             hasher.update(piece)
-            if (size := size + len(piece)) > LARGEST_BLOB:
-                raise ValueError(f"it is over the limit of {LARGEST_BLOB >> 30} GiB")
+            size += len(piece)
+            if size > LARGEST_BLOB:
+                raise Malformed(f"it is over the limit of {LARGEST_BLOB >> 30} GiB")
             yield piece
     if hasher.hexdigest() != digest:
-        raise ValueError("its contents do not match its hash")
+        raise Malformed("its contents do not match its hash")
 
 
 def copy_blob(blob: Blob, target: Path) -> None:

@@ -16,6 +16,7 @@ LONGEST_GAP = 512 << 20  # bytes without one record, after which the rest of a f
 LARGEST_LOG = 256 << 30
 
 _SIGNS = re.compile(rb'"event_type"\s*:|"tpreport"\s*:\s*\d')
+_TRITON_EVENT = re.compile(rb'"event_type"\s*:\s*"(compilation|launch|autotune)')
 _DOCUMENT = re.compile(rb"\s*(?:\[\s*\{|\{[ \t\r]*\n)")
 _BETWEEN = re.compile(r"\A\s*\[\s*|[\s,\]]*")
 
@@ -52,17 +53,20 @@ def _is_log(head: bytes) -> bool:
     line = head[head.rfind(b"\n", 0, sign.start()) + 1 : sign.end()].lstrip()
     if not (line.startswith(b"{") or _DOCUMENT.match(head)):
         return False
-    return b"tpreport" in sign[0] or re.search(rb'"event_type"\s*:\s*"(compilation|launch|autotune)', head) is not None
+    return b"tpreport" in sign[0] or _TRITON_EVENT.search(head) is not None
 
 
 class _Pieces:
     """A stream that remembers a read error rather than raise it, so that what came before is kept."""
 
     def __init__(self, pieces: Iterator[bytes]) -> None:
-        self.pieces, self.error, self.total = pieces, "", 0
+        self.pieces = pieces
+        self.error = ""
+        self.total = 0
 
     def take(self, size: int) -> bytes:
-        taken, length = [], 0
+        taken = []
+        length = 0
         try:
             while length < size and not self.error and (piece := next(self.pieces, None)) is not None:
                 taken.append(piece)
@@ -76,10 +80,14 @@ class _Pieces:
 
 
 def _lines(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block | Problem]:
-    name, line, gap, skipping = candidate.name, 1, 0, False
+    name = candidate.name
+    line = 1
+    gap = 0  # bytes since the last record
+    skipping = False  # the rest of a record that is too large
     held = bytearray()
     for piece in chain([head], iter(lambda: pieces.take(BLOCK), b"")):
-        gap = 0 if b"\n" in piece and (b"}" in piece or b"]" in piece) else gap + len(piece)
+        ends_a_record = b"\n" in piece and (b"}" in piece or b"]" in piece)
+        gap = 0 if ends_a_record else gap + len(piece)
         if gap > LONGEST_GAP:
             pieces.error = f"no record in {LONGEST_GAP >> 20} MiB; the rest of the file was not read"
             break
@@ -99,7 +107,9 @@ def _lines(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block
             line += data.count(b"\n")
         if len(held) > LARGEST_RECORD:
             yield Problem(name, line, f"the record is over the limit of {LARGEST_RECORD >> 20} MiB")
-            held, line, skipping = bytearray(), line + 1, True
+            held.clear()
+            line += 1
+            skipping = True
     if pieces.error:  # the cut record and the error are one loss, not two
         del held[held.rfind(b"\n") + 1 :]
     if held.strip():
@@ -111,21 +121,29 @@ def _lines(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block
 def _safe_end(held: bytearray) -> int:
     """After the last whole line, or before the last header if that line is ours: our records refer back to it."""
     end = held.rfind(b"\n") + 1
-    if held.find(b'"event_type"', held.rfind(b"\n", 0, max(end - 3, 0)) + 1, end) >= 0:
+    last_line = held.rfind(b"\n", 0, max(end - 3, 0)) + 1
+    if held.find(b'"event_type"', last_line, end) >= 0:
         return end
     header = held.rfind(b'"tpreport":', 0, end)
     return end if header < 0 else held.rfind(b"\n", 0, header) + 1
 
 
+def _next_record(text: str, position: int) -> int:
+    between = _BETWEEN.match(text, position)
+    return between.end() if between else position
+
+
 def _document(candidate: Candidate, head: bytes, pieces: _Pieces) -> Iterator[Block | Problem]:
     """A JSON array or indented records, as one block with a record on the line where it began."""
     data = head + pieces.take(LARGEST_RECORD)
-    text, decoder = data.decode(errors="replace"), json.JSONDecoder()
+    text = data.decode(errors="replace")
+    decoder = json.JSONDecoder()
     records: list[str] = []
     position = start = 0
     try:
-        while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-            records.append("\n" * max(text.count("\n", start, position), len(records) > 0))
+        while (position := _next_record(text, position)) < len(text):
+            lines_between = text.count("\n", start, position)
+            records.append("\n" * (max(lines_between, 1) if records else lines_between))
             start = position
             record, position = decoder.raw_decode(text, position)
             records.append(json.dumps(record))

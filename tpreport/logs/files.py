@@ -1,6 +1,7 @@
 """Finds candidate logs and blobs in files, folders and archives, and opens them decompressed."""
 
 import io
+import lzma
 import os
 import re
 import tarfile
@@ -10,22 +11,36 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple, cast
+from typing import IO, NamedTuple, Protocol, cast
 
 import zstandard
 from isal import isal_zlib
 
-from tpreport.errors import TpreportError
+from tpreport.errors import Malformed, TpreportError
 from tpreport.model import Blob
 
 BLOB_NAME = re.compile(r"([0-9a-f]{128})\.bin(?:\.gz)?")
+type Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+
+# What opening or reading a damaged file raises. zipfile refuses an encrypted member with RuntimeError, and an unknown
+# compression with NotImplementedError, which is one.
 UNREADABLE: tuple[type[Exception], ...] = (
-    OSError, EOFError, RuntimeError, ValueError, zlib.error, cast(type[Exception], isal_zlib.error),
-    zstandard.ZstdError, zipfile.BadZipFile, tarfile.TarError,
-)  # fmt: skip
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+    Malformed,
+    OSError,
+    EOFError,
+    RuntimeError,
+    UnicodeDecodeError,
+    lzma.LZMAError,
+    zlib.error,
+    cast(type[Exception], isal_zlib.error),
+    zstandard.ZstdError,
+    zipfile.BadZipFile,
+    tarfile.TarError,
+)
 
 _TAR = re.compile(r"\.(tar(\.(gz|xz|bz2))?|tgz)$")
+_GZIP_MAGIC = b"\x1f\x8b"
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _NEVER_LOGS = {".git", "__pycache__", "node_modules", "site-packages", "__MACOSX"}
 
 
@@ -42,17 +57,20 @@ def find(paths: Iterable[Path], blobs: dict[str, Blob]) -> Iterator[Candidate]:
     for root in paths:
         if not root.exists():
             raise TpreportError(f"{root} does not exist.")
-        if root.is_dir():
-            files = [(file, str(file.relative_to(root)), False) for file in _walk(root)]
-        else:
-            beside = (file for file in _walk(root.parent / "saved_tensors") if BLOB_NAME.fullmatch(file.name))
-            files = [(root, root.name, True), *((file, file.name, False) for file in beside)]
-        for file, name, named in files:
+        for file in _files_of(root):
             if blob := BLOB_NAME.fullmatch(file.name):
                 blobs.setdefault(blob[1], Blob(str(file), None, file.stat().st_size))
             elif (real := file.resolve()) not in seen:
                 seen.add(real)
-                yield from _unpack(file, name, named, blobs)
+                named = file == root
+                yield from _unpack(file, file.name if named else str(file.relative_to(root)), named, blobs)
+
+
+def _files_of(root: Path) -> list[Path]:
+    """A log that is named by itself brings the blobs beside it along."""
+    if root.is_dir():
+        return list(_walk(root))
+    return [root, *(file for file in _walk(root.parent / "saved_tensors") if BLOB_NAME.fullmatch(file.name))]
 
 
 def _walk(root: Path) -> Iterator[Path]:
@@ -92,14 +110,22 @@ def chunks(raw: IO[bytes], size: int) -> Iterator[bytes]:
     """A plain, gzip or zstd stream, decompressed. All that precedes a cut is given before the error is raised."""
     buffered = raw if isinstance(raw, io.BufferedReader) else io.BufferedReader(raw)  # type: ignore[type-var]
     magic = buffered.peek(4)[:4]
-    if magic[:2] == b"\x1f\x8b":
+    if magic.startswith(_GZIP_MAGIC):
         return _inflate(buffered, lambda: isal_zlib.decompressobj(31), 1 << 14)
-    if magic == b"\x28\xb5\x2f\xfd":
+    if magic == _ZSTD_MAGIC:
         return _inflate(buffered, zstandard.ZstdDecompressor().decompressobj, 1 << 10)
     return iter(partial(buffered.read, size), b"")
 
 
-def _inflate(raw: IO[bytes], start_member: Callable, step: int) -> Iterator[bytes]:  # type: ignore[type-arg]
+class _Inflater(Protocol):
+    @property
+    def eof(self) -> bool: ...
+    @property
+    def unused_data(self) -> bytes: ...
+    def decompress(self, data: bytes, /) -> bytes: ...
+
+
+def _inflate(raw: IO[bytes], start_member: Callable[[], _Inflater], step: int) -> Iterator[bytes]:
     """Member by member, in steps small enough to bound what one of them can expand to.
 
     The libraries' file readers would do, but they drop the data before a cut or keep quiet about the cut.
@@ -109,7 +135,10 @@ def _inflate(raw: IO[bytes], start_member: Callable, step: int) -> Iterator[byte
         while data:
             member = member or start_member()
             yield member.decompress(data)
-            data, member = (member.unused_data, None) if member.eof else (b"", member)
+            if not member.eof:
+                break
+            data = member.unused_data
+            member = None
     if member:
         raise EOFError("the compressed data is cut off")
 

@@ -25,6 +25,7 @@ class Exit(Struct):
 
 
 class Harvest(Struct):
+    place: str = ""  # the full path of the log
     processes: list[Process] = []
     variants: list[tuple[str, Variant]] = []  # with the process that recorded each
     stages: list[tuple[str, str, bytes]] = []  # hash, stage, packed text

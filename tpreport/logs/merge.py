@@ -1,17 +1,42 @@
 """Joins the harvests of all blocks into one run: each variant once, grouped by kernel."""
 
-import hashlib
 import re
 import signal
 from collections import defaultdict
+from enum import IntEnum
+from typing import NamedTuple
 
 from msgspec import structs
 
 from tpreport.logs.harvest import MOST_PROBLEMS, Exit, Harvest
-from tpreport.model import Call, Ending, Kernel, PackedBatch, Process, Run, Tuning, Variant
+from tpreport.logs.kernels import Kernels
+from tpreport.model import Call, Ending, PackedBatch, Process, Run, Tuning, Variant
 from tpreport.model.stages import Stage, in_order
 
 _DEVICE_FAULT = re.compile(r"\b(CUDA|HIP)\b.{0,12}error|Error \[(CUDA|HIP)\]", re.IGNORECASE)
+_FROM_EITHER_RECORD = (
+    "metadata",
+    "environment",
+    "parameters",
+    "definitions",
+    "packed",
+    "files",
+    "times",
+    "compile_id",
+    "stack",
+    "target",
+)
+
+
+class _FoundBatch(NamedTuple):
+    place: str
+    batch: PackedBatch
+
+
+class _FoundTuning(NamedTuple):
+    place: str
+    process: str
+    tuning: Tuning
 
 
 class Merger:
@@ -20,32 +45,34 @@ class Merger:
         self.processes: dict[str, Process] = {}
         self.variants: dict[str, Variant] = {}
         self.recorded_by: dict[str, dict[str, None]] = defaultdict(dict)
-        self.stages: dict[str, dict[str, bytes]] = defaultdict(dict)
-        self.batches: list[tuple[str, PackedBatch]] = []  # with the file that each came from
-        self.tunings: list[tuple[str, str, Tuning]] = []
+        self.stages: dict[str, dict[str, Stage]] = defaultdict(dict)
+        self.batches: list[_FoundBatch] = []
+        self.tunings: list[_FoundTuning] = []
         self.derived: set[str] = set()
         self.last_launches: dict[str, list[tuple[str, Call]]] = {}
         self.exits: dict[str, Exit] = {}
         self.statuses: dict[str, int] = {}
         self.blocks = 0
 
-    def add(self, place: str, harvest: Harvest) -> None:
+    def add(self, harvest: Harvest) -> None:
+        place = harvest.place
         self.blocks += 1
         for process in harvest.processes:
             known = self.processes.setdefault(process.id, process)
             known.rank = process.rank if known.rank is None else known.rank
-            known.gpu, known.versions = known.gpu or process.gpu, process.versions | known.versions
+            known.gpu = known.gpu or process.gpu
+            known.versions = process.versions | known.versions
             known.start = min(filter(None, (known.start, process.start)), default=None)
         for process_id, variant in harvest.variants:
             earlier = self.variants.get(variant.hash)
             self.variants[variant.hash] = _join(earlier, variant) if earlier else variant
             self.recorded_by[variant.hash][process_id] = None
         for digest, stage, text in harvest.stages:
-            self.stages[digest].setdefault(stage, text)
+            self.stages[digest].setdefault(stage, Stage(stage, text))
         for batch in harvest.batches:
             batch.block = self.blocks
-            self.batches.append((place, batch))
-        self.tunings += [(place, process_id, tuning) for process_id, tuning in harvest.tunings]
+            self.batches.append(_FoundBatch(place, batch))
+        self.tunings += [_FoundTuning(place, process_id, tuning) for process_id, tuning in harvest.tunings]
         if harvest.derived:
             self.derived.add(place)
         self.last_launches |= harvest.last_launches
@@ -58,33 +85,57 @@ class Merger:
         self.run.skipped_records += harvest.skipped
 
     def finish(self) -> Run:
-        processes = sorted(self.processes.values(), key=lambda p: (p.rank or 0, p.start or 0, p.pid or 0, p.id))
-        order = defaultdict(int, {process.id: index for index, process in enumerate(processes)})
-        kernels = _Kernels()
-        for variant in sorted(self.variants.values(), key=lambda v: min(order[id] for id in self.recorded_by[v.hash])):
-            variant.packed = variant.packed or in_order(Stage(*pair) for pair in self.stages[variant.hash].items())
+        self.run.processes = sorted(self.processes.values(), key=_process_order)
+        order = defaultdict(int, {process.id: index for index, process in enumerate(self.run.processes)})
+        kernels = Kernels()
+        self._add_variants(kernels, order)
+        self._drop_repeats_in_parsed_output()
+        self._add_launches(kernels, order)
+        for found in self.tunings:
+            digest = next((trial.variant for trial in found.tuning.trials if trial.variant in self.variants), None)
+            tuning = structs.replace(found.tuning, rank=self._rank(found.process))
+            kernels.find(digest, tuning.name).tunings.append(tuning)
+        for process in self.run.processes:
+            if (last := self.last_launches.get(process.id)) and (ending := self._ending(process, last)):
+                name, _ = last[-1]
+                kernels.find(ending.variant, name).endings.append(ending)
+        self.run.kernels = kernels.finish()
+        return self.run
+
+    def _add_variants(self, kernels: Kernels, order: dict[str, int]) -> None:
+        def first_recorder(variant: Variant) -> int:
+            return min(order[process] for process in self.recorded_by[variant.hash])
+
+        for variant in sorted(self.variants.values(), key=first_recorder):
+            variant.packed = variant.packed or in_order(self.stages[variant.hash].values())
             if not variant.ranks:
-                variant.ranks = {rank for id in self.recorded_by[variant.hash] if (rank := self._rank(id)) is not None}
+                ranks = map(self._rank, self.recorded_by[variant.hash])
+                variant.ranks = {rank for rank in ranks if rank is not None}
             kernels.add(variant)
 
-        raw = {batch.process for place, batch in self.batches if place not in self.derived}
-        batches = [batch for place, batch in self.batches if place not in self.derived or batch.process not in raw]
-        starts: dict[tuple[str, int], float] = {}
+    def _drop_repeats_in_parsed_output(self) -> None:
+        raw = {found.batch.process for found in self.batches if found.place not in self.derived}
+
+        def is_repeat(place: str, process: str) -> bool:
+            return place in self.derived and process in raw
+
+        self.batches = [found for found in self.batches if not is_repeat(found.place, found.batch.process)]
+        self.tunings = [found for found in self.tunings if not is_repeat(found.place, found.process)]
+
+    def _add_launches(self, kernels: Kernels, order: dict[str, int]) -> None:
+        batches = [found.batch for found in self.batches]
+        block_starts: dict[tuple[str, int], float] = {}
         for batch in batches:
-            starts.setdefault((batch.process, batch.block), batch.start or 0)
-        batches.sort(key=lambda b: (order[b.process], starts[b.process, b.block], b.rank is not None, b.block))
-        for batch in batches:
-            batch.rank = self._rank(batch.process) if batch.rank is None else batch.rank
+            block_starts.setdefault((batch.process, batch.block), batch.start or 0)
+
+        def launch_order(batch: PackedBatch) -> tuple[int, float, bool, int]:
+            knew_its_rank = batch.rank is not None  # a process learns it late, and then starts another file
+            return order[batch.process], block_starts[batch.process, batch.block], knew_its_rank, batch.block
+
+        for batch in sorted(batches, key=launch_order):
+            if batch.rank is None:
+                batch.rank = self._rank(batch.process)
             kernels.find(batch.variant, batch.name).launches.batches.append(batch)
-        for place, process_id, tuning in self.tunings:
-            if place not in self.derived or process_id not in raw:
-                digest = next((trial.variant for trial in tuning.trials if trial.variant in self.variants), None)
-                kernels.find(digest, tuning.name).tunings.append(structs.replace(tuning, rank=self._rank(process_id)))
-        for process in processes:
-            if (last := self.last_launches.get(process.id)) and (ending := self._ending(process, last)):
-                kernels.find(ending.variant, last[-1][0]).endings.append(ending)
-        self.run.kernels, self.run.processes = kernels.finish(), processes
-        return self.run
 
     def _rank(self, process_id: str) -> int | None:
         return self.processes[process_id].rank if process_id in self.processes else None
@@ -113,69 +164,42 @@ class Merger:
         )
 
 
+def _process_order(process: Process) -> tuple[int, float, int, str]:
+    return process.rank or 0, process.start or 0, process.pid or 0, process.id
+
+
+class _Progress(IntEnum):
+    """How far a record of a compilation got."""
+
+    STARTED = 0
+    FAILED = 1
+    COMPILED = 2
+    FAILED_TO_LOAD = 3
+
+
+def _progress(variant: Variant) -> _Progress:
+    if variant.error is None:
+        return _Progress.COMPILED
+    if variant.error.stage == "load":
+        return _Progress.FAILED_TO_LOAD
+    return _Progress.STARTED if variant.error.type == "crash" else _Progress.FAILED
+
+
 def _join(earlier: Variant, later: Variant) -> Variant:
     """Two records of one hash. One that got further replaces the note that a compilation had started."""
-
-    def progress(variant: Variant) -> int:
-        if variant.error is None:
-            return 2
-        return {"load": 3}.get(variant.error.stage, int(variant.error.type != "crash"))
-
-    both_started = progress(earlier) == progress(later) == 0
-    best, other = (later, earlier) if progress(later) > progress(earlier) or both_started else (earlier, later)
-    for name in ("metadata", "environment", "parameters", "definitions", "packed", "files", "times",
-                 "compile_id", "stack", "target"):  # fmt: skip
+    if _progress(later) > _progress(earlier) or _progress(earlier) == _Progress.STARTED:
+        best, other = later, earlier
+    else:
+        best, other = earlier, later
+    for name in _FROM_EITHER_RECORD:
         if not getattr(best, name):
             setattr(best, name, getattr(other, name))
     if best.registers is None:
-        best.registers, best.local_bytes = other.registers, other.local_bytes
+        best.registers = other.registers
+        best.local_bytes = other.local_bytes
     best.compilations += other.compilations
     best.cache_hits += other.cache_hits
     best.trial = best.trial and other.trial
     best.dry = best.dry and other.dry
     best.ranks |= other.ranks
     return best
-
-
-class _Kernels:
-    """A kernel is a name and its source: Inductor gives one name to many functions."""
-
-    def __init__(self) -> None:
-        self.by_source: dict[tuple[str, str], Kernel] = {}
-        self.ids: set[str] = set()
-        self.by_hash: dict[str | None, Kernel] = {}
-        self.by_name: dict[str, dict[str, Kernel]] = defaultdict(dict)
-
-    def add(self, variant: Variant) -> None:
-        variant.id = variant.hash[:8]
-        while variant.id in self.ids:
-            variant.id = hashlib.sha256(f"{variant.id}{variant.hash}".encode()).hexdigest()[:8]
-        self.ids.add(variant.id)
-        source = variant.definitions[0].source.rstrip() if variant.definitions else ""
-        kernel = self._kernel(variant.name, source)
-        kernel.variants.append(variant)
-        self.by_hash[variant.hash] = kernel
-        for name in (variant.name, str(variant.metadata.get("name"))):
-            self.by_name[name][source] = kernel
-
-    def find(self, digest: str | None, name: str) -> Kernel:
-        if digest in self.by_hash:
-            return self.by_hash[digest]
-        namesakes = list(self.by_name[name].values())
-        return namesakes[0] if len(namesakes) == 1 else self._kernel(name, "")
-
-    def _kernel(self, name: str, source: str) -> Kernel:
-        return self.by_source.setdefault((name, source), Kernel(name, ""))
-
-    def finish(self) -> list[Kernel]:
-        """Slugs depend on the name and the file's name, so links outlive edits to the kernel and other builds."""
-        taken: set[str] = set()
-        for (name, source), kernel in sorted(self.by_source.items(), key=lambda item: item[0]):
-            files = [definition.file for variant in kernel.variants for definition in variant.definitions[:1]]
-            seed = f"{name}\n{min((file.rpartition('/')[2] for file in files), default='')}"
-            stem = re.sub(r"[^A-Za-z0-9_]+", "-", name)[:60].strip("_-") or "kernel"  # Jekyll hides a leading `_`
-            while (slug := f"{stem}-{hashlib.sha256(seed.encode()).hexdigest()[:6]}").lower() in taken:
-                seed += f"\n{source}"
-            taken.add(slug.lower())
-            kernel.slug = slug
-        return sorted(self.by_source.values(), key=lambda kernel: (kernel.name, kernel.slug))

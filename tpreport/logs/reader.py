@@ -21,8 +21,8 @@ def read_logs(paths: Sequence[Path], globs: Sequence[str] = (), progress: Progre
     """The kernels that match a glob, or all. Raises TpreportError if there is none."""
     merger = Merger()
     for harvests in parallel.stream(_scan_all, _parcels(_pieces(paths, merger.run.blobs))):
-        for place, harvest in harvests:
-            merger.add(place, harvest)
+        for harvest in harvests:
+            merger.add(harvest)
         progress("Reading", merger.blocks, None)
     run = merger.finish()
     if not run.kernels:
@@ -61,11 +61,8 @@ def _parcels(pieces: Iterator[Block | Problem]) -> Iterator[list[Block | Problem
         yield parcel
 
 
-def _scan_all(parcel: list[Block | Problem]) -> list[tuple[str, Harvest]]:
-    return [
-        (piece.place, scan(piece)) if isinstance(piece, Block) else ("", Harvest(problems=[piece], skipped=1))
-        for piece in parcel
-    ]
+def _scan_all(parcel: list[Block | Problem]) -> list[Harvest]:
+    return [scan(piece) if isinstance(piece, Block) else Harvest(problems=[piece], skipped=1) for piece in parcel]
 
 
 def _nothing_found(paths: Sequence[Path], run: Run) -> str:

@@ -6,42 +6,49 @@ import json
 
 import msgspec
 
-from tpreport.errors import MALFORMED, Malformed
+from tpreport.errors import Malformed
 from tpreport.logs.blocks import Block
 from tpreport.logs.harvest import Batcher, Harvest
 from tpreport.logs.native import Envelope, NativeReader
-from tpreport.logs.tritonparse import TritonparseReader, decode_event
+from tpreport.logs.tritonparse.reader import TritonparseReader
 from tpreport.model import Problem
 from tpreport.model.values import clip
 
 _decode_envelope = msgspec.json.Decoder(Envelope).decode
+_LAUNCH_START = ord("[")
+
+# Our own refusal, and the three ways in which msgspec refuses bytes: wrong JSON, wrong UTF-8 and deep nesting.
+_REFUSALS = (Malformed, msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
 def scan(block: Block) -> Harvest:
-    harvest, batcher = Harvest(), Batcher()
-    ours, theirs = NativeReader(harvest, batcher), TritonparseReader(harvest, batcher, block.place)
+    harvest = Harvest(block.place)
+    batcher = Batcher()
+    ours = NativeReader(harvest, batcher)
+    theirs = TritonparseReader(harvest, batcher, block.place)
 
     def read(record: bytes, line: int) -> None:
-        if record[0] == 91:  # "["
+        if record[0] == _LAUNCH_START:
             ours.launch(record, line)
-        elif not record.startswith(b'{"t') and b'"event_type"' in record:
-            theirs.read(decode_event(record), record, line)
+        elif not record.startswith(b'{"t') and b'"event_type"' in record:  # saves decoding a large record twice
+            theirs.read(record, line)
         elif (envelope := _decode_envelope(record)).tpreport is not None:
             ours.header(envelope.tpreport, record)
         elif envelope.type is None:
-            theirs.read(decode_event(record), record, line)
+            theirs.read(record, line)
         else:
             ours.read(envelope.type, record)
 
     for line, record in enumerate(io.BytesIO(block.data), block.line):
         try:
             read(record, line)
-        except (Malformed, *MALFORMED):
+        except _REFUSALS:
             try:
                 for repaired in _repair(record):
                     read(repaired, line)
-            except (Malformed, *MALFORMED) as error:
-                harvest.skip(Problem(block.name, line, _reason(error)))
+            except _REFUSALS as error:
+                reason = "nested too deeply" if isinstance(error, RecursionError) else clip(str(error))
+                harvest.skip(Problem(block.name, line, reason))
     ours.finish()
     harvest.batches = batcher.finish()
     return harvest
@@ -53,17 +60,10 @@ def _repair(line: bytes) -> list[bytes]:
     decoder = json.JSONDecoder(parse_constant=lambda literal: str(float(literal)))
     records = []
     while text:
-        record, end = decoder.raw_decode(text)
+        try:
+            record, end = decoder.raw_decode(text)
+        except ValueError as error:
+            raise Malformed("cut off, or not JSON") from error
         records.append(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
         text = text[end:].lstrip(" \t,")
     return records
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, json.JSONDecodeError):
-        return "cut off, or not JSON"
-    if isinstance(error, RecursionError):
-        return "nested too deeply"
-    if isinstance(error, KeyError):
-        return clip(f"the field {error} is missing")
-    return clip(str(error) or "a field is missing")

@@ -1,4 +1,4 @@
-"""`tpreport.load_tensor`."""
+"""Turns blobs back into tensors. This alone in the package needs torch."""
 
 import io
 import os
@@ -26,11 +26,12 @@ def load_blob(blob: Blob, digest: str, device: Any = "cpu") -> Any:
         import torch
     except ImportError as error:
         raise TpreportError("Loading tensors needs torch, which is not installed.") from error
-    refusals: tuple[type[Exception], ...] = (*UNREADABLE, pickle.UnpicklingError)
+    refusals: tuple[type[Exception], ...] = (*UNREADABLE, ValueError, pickle.UnpicklingError)
     try:
         tensor = torch.load(io.BytesIO(b"".join(blobs.contents(blob, digest))), map_location=device, weights_only=True)
     except refusals as error:
-        raise TpreportError(f"{blob.path} cannot be loaded: {str(error).partition(chr(10))[0]}") from error
+        reason = str(error).partition("\n")[0]
+        raise TpreportError(f"{blob.path} cannot be loaded: {reason}") from error
     if not isinstance(tensor, torch.Tensor):
         raise TpreportError(f"{blob.path} does not hold a tensor.")
     return tensor

@@ -4,16 +4,17 @@ import math
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Raw, json
 
 from tpreport.memo import Memo
-from tpreport.model import Group, Kernel, Launch, Process, Run, Scalar, Tensor, TensorData, Value, Variant
+from tpreport.model import Group, Kernel, Launch, Opaque, Process, Run, Scalar, Tensor, TensorData, Value, Variant
 from tpreport.model.values import show
 from tpreport.model.variants import by_path
 
 _STORAGE_STEP = 1 << 40  # addresses are not kept, so each storage of a launch gets a made-up one this far from the next
+_LATEST_TIME = 1e11  # in the year 5138; `datetime` refuses what a damaged log may claim
 
 
 def blob_path(output: Path, digest: str, suffix: str) -> Path:
@@ -21,16 +22,24 @@ def blob_path(output: Path, digest: str, suffix: str) -> Path:
 
 
 def _timestamp(seconds: float | None) -> str | None:
-    return None if seconds is None else datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    if seconds is None or not 0 <= seconds < _LATEST_TIME:
+        return None
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+class RankedRecord(NamedTuple):
+    rank: int | None
+    record: dict[str, Any]
 
 
 class TritonparseWriter:
     def __init__(self, run: Run, output: Path) -> None:
-        self.run, self.output = run, output
+        self.run = run
+        self.output = output
         self.pids = {process.id: process.pid for process in run.processes}
         self.stacks: Memo[str | None, Raw] = Memo(self._stack)
 
-    def records(self, kernel: Kernel) -> Iterator[tuple[int | None, dict[str, Any]]]:
+    def records(self, kernel: Kernel) -> Iterator[RankedRecord]:
         """Their parser reads each file alone, so a variant goes into the file of every rank that launched it."""
         variants = {
             variant.hash: variant for variant in kernel.variants if variant.packed and "name" in variant.metadata
@@ -40,19 +49,20 @@ class TritonparseWriter:
             variant = variants.get(launch.call.variant or "")
             if variant and (variant.hash, launch.rank) not in written:
                 written.add((variant.hash, launch.rank))
-                yield launch.rank, self._compilation(variant, self.pids.get(launch.process), launch.time)
-            yield launch.rank, self._launch(kernel, variant, launch)
+                yield RankedRecord(launch.rank, self._compilation(variant, self.pids.get(launch.process), launch.time))
+            yield RankedRecord(launch.rank, self._launch(kernel, variant, launch))
         for digest in sorted(variants.keys() - {digest for digest, _ in written}):
             rank = min(variants[digest].ranks, default=None)
             process = next((one for one in self.run.processes if one.rank == rank and one.pid), Process(""))
-            yield rank, self._compilation(variants[digest], process.pid, process.start)
+            yield RankedRecord(rank, self._compilation(variants[digest], process.pid, process.start))
 
     def _stack(self, key: str | None) -> Raw:
         frames = self.run.stacks.get(key or "", ())
         return Raw(json.encode([{"line": f.line, "name": f.name, "filename": f.file, "loc": f.code} for f in frames]))
 
     def _compilation(self, variant: Variant, pid: int | None, time: float | None) -> dict[str, Any]:
-        symbol, paths = variant.metadata["name"], {str(path): one for path, one in by_path(variant.parameters)}
+        symbol = variant.metadata["name"]
+        paths = {str(path): one for path, one in by_path(variant.parameters)}
         lowering = [(stage, round(ms * 1000)) for stage, ms in variant.times.items() if stage != "frontend"]
         metadata = variant.metadata | {
             "hash": variant.hash,
@@ -68,7 +78,8 @@ class TritonparseWriter:
             "file_path": {name: name for name in texts},
             "file_content": texts,
         }
-        for source in (definition.as_source for definition in variant.definitions[:1]):
+        if variant.definitions:
+            source = variant.definitions[0].as_source
             end = source.line + source.text.rstrip().count("\n")
             payload["python_source"] = {
                 "file_path": source.file,
@@ -112,18 +123,25 @@ class TritonparseWriter:
             return fields | {"type": value.type}
         if isinstance(value, Scalar):
             return {"type": "NoneType" if value.type == "none" else value.type, "value": _bare(value)}
-        return {"type": getattr(value, "type", "object"), "repr": show(value).replace("tl.", "triton.language.")}
+        kind = value.type if isinstance(value, Group | Opaque) else "object"
+        return {"type": kind, "repr": show(value).replace("tl.", "triton.language.")}
 
     def _tensor(self, tensor: Tensor, data: TensorData) -> dict[str, Any]:
         start = tensor.offset * tensor.item_bytes
         address = (tensor.storage + 1) * _STORAGE_STEP + start + (tensor.misalignment - start) % 16
-        dense = [math.prod(tensor.shape[at + 1 :]) for at in range(len(tensor.shape))]
         entry = {
-            "type": "tensor", "shape": tensor.shape, "dtype": f"torch.{tensor.dtype}", "device": tensor.device,
-            "stride": tensor.strides, "numel": math.prod(tensor.shape), "element_size": tensor.item_bytes,
-            "is_contiguous": all(n == 1 or a == b for n, a, b in zip(tensor.shape, tensor.strides, dense)),
-            "storage_offset": tensor.offset, "memory_usage": tensor.bytes, "data_ptr": hex(address),
-        }  # fmt: skip
+            "type": "tensor",
+            "shape": tensor.shape,
+            "dtype": f"torch.{tensor.dtype}",
+            "device": tensor.device,
+            "stride": tensor.strides,
+            "numel": math.prod(tensor.shape),
+            "element_size": tensor.item_bytes,
+            "is_contiguous": _is_contiguous(tensor),
+            "storage_offset": tensor.offset,
+            "memory_usage": tensor.bytes,
+            "data_ptr": hex(address),
+        }
         entry |= {name: value for name in ("min", "max", "mean", "std") if (value := getattr(data, name)) is not None}
         if data.blob in self.run.blobs:
             entry |= {
@@ -133,6 +151,11 @@ class TritonparseWriter:
         return entry
 
 
+def _is_contiguous(tensor: Tensor) -> bool:
+    dense_strides = [math.prod(tensor.shape[at + 1 :]) for at in range(len(tensor.shape))]
+    return all(size == 1 or stride == dense for size, stride, dense in zip(tensor.shape, tensor.strides, dense_strides))
+
+
 def _holds_more(value: Value) -> bool:
     return isinstance(value, Tensor) or (isinstance(value, Group) and bool(value.fields))
 
@@ -140,4 +163,6 @@ def _holds_more(value: Value) -> bool:
 def _bare(value: Value) -> Any:
     if isinstance(value, Scalar):
         return value.text if value.text in ("nan", "inf", "-inf") else value.value
-    return [_bare(item) for item in value.items] if isinstance(value, Group) and not value.fields else show(value)
+    if isinstance(value, Group) and not value.fields:
+        return [_bare(item) for item in value.items]
+    return show(value)

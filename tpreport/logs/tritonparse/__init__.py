@@ -1,0 +1,1 @@
+"""The log format of tritonparse, raw and parsed."""
