@@ -3,8 +3,11 @@
 import re
 from pathlib import Path
 
+from tpreport.commands.writing import write_unless_edited
 from tpreport.errors import Malformed, TpreportError
-from tpreport.model import Run
+from tpreport.model import Run, Variant
+
+LONGEST_SUFFIX = 40
 
 
 def extract(run: Run, output: Path) -> int:
@@ -13,18 +16,18 @@ def extract(run: Run, output: Path) -> int:
     for kernel in run.kernels:
         for variant in kernel.variants:
             try:
-                texts = {re.sub(r"\W", "_", stage)[:40]: variant.stage(stage) for stage in variant.packed}
+                texts = _texts_by_suffix(variant)
             except Malformed as error:
                 raise TpreportError(f"{kernel.name} {variant.id}: {error}.") from error
-            if variant.definitions:
-                sources = (definition.as_source for definition in variant.definitions)
-                texts["py"] = "\n\n".join(f"# {source.file!r}, line {source.line}\n{source.text}" for source in sources)
-            folder = output / kernel.slug / variant.id
-            folder.mkdir(parents=True, exist_ok=True)
             for suffix, text in texts.items():
-                path, data = folder / f"kernel.{suffix}", text.encode()
-                if path.exists() and path.read_bytes() != data:
-                    raise TpreportError(f"{path} exists and differs; it may hold your edits. Choose another folder.")
-                path.write_bytes(data)
+                write_unless_edited(output / kernel.slug / variant.id / f"kernel.{suffix}", text)
             written += len(texts)
     return written
+
+
+def _texts_by_suffix(variant: Variant) -> dict[str, str]:
+    texts = {re.sub(r"\W", "_", name)[:LONGEST_SUFFIX]: stage.text() for name, stage in variant.packed.items()}
+    if variant.definitions:
+        sources = (definition.as_source for definition in variant.definitions)
+        texts["py"] = "\n\n".join(f"# {source.file!r}, line {source.line}\n{source.text}" for source in sources)
+    return texts

@@ -19,8 +19,7 @@ def add_machine_code(run: Run) -> None:
         raise TpreportError("--assemble needs Triton's ptxas and nvdisasm: pip install triton.")
     import triton
 
-    variants = [variant for kernel in run.kernels for variant in kernel.variants if "ptx" in variant.packed]
-    wanting = [one for one in variants if (one.registers is None or "sass" not in one.packed) and not one.error]
+    wanting = [variant for kernel in run.kernels for variant in kernel.variants if _lacks_machine_code(variant)]
     if any(one.registers is None and one.metadata.get("triton_version") != triton.__version__ for one in wanting):
         run.notes.append(
             f"Registers come from Triton {triton.__version__}'s ptxas, not the recorded version's, and may differ."
@@ -29,7 +28,14 @@ def add_machine_code(run: Run) -> None:
         run.notes += dict.fromkeys(filter(None, pool.map(_assemble, wanting)))
 
 
+def _lacks_machine_code(variant: Variant) -> bool:
+    if variant.error or "ptx" not in variant.packed:
+        return False
+    return variant.registers is None or "sass" not in variant.packed
+
+
 def _assemble(variant: Variant) -> str | None:
+    """Returns a note if the tools refuse."""
     try:
         binary = _ptxas(variant)
         if variant.registers is None:
@@ -47,20 +53,26 @@ def _ptxas(variant: Variant) -> bytes:
     from triton.backends.nvidia import compiler
 
     ptx = variant.stage("ptx")
-    target = re.search(r"^\.target (sm_(\d+)[af]?)", ptx, re.MULTILINE)
+    target = re.search(r"^\.target (?P<name>sm_(?P<capability>\d{1,4})[af]?)", ptx, re.MULTILINE)
     if not target:
         raise Malformed("the PTX names no target")
-    tool = compiler.get_ptxas(*[int(target[2])][: compiler.get_ptxas.__code__.co_argcount])
-    # Inductor brings a newer ptxas, and writes its version into PTX that uses nothing new.
-    newest = compiler.ptx_get_version(tool.version)
-    ptx = re.sub(
-        r"(?m)^\.version (\d+)\.(\d)", lambda m: f".version {min(int(m[1] + m[2]), newest) / 10}", ptx, count=1
-    )
-    flags = ["-lineinfo", f"--gpu-name={target[1]}"] + ["--fmad=false"] * (
-        variant.metadata.get("enable_fp_fusion") is False
-    )
+    takes_capability = compiler.get_ptxas.__code__.co_argcount > 0  # which differs between Triton's versions
+    tool = compiler.get_ptxas(int(target["capability"])) if takes_capability else compiler.get_ptxas()
+    ptx = _limit_version(ptx, compiler.ptx_get_version(tool.version))
+    flags = ["-lineinfo", f"--gpu-name={target['name']}"]
+    if variant.metadata.get("enable_fp_fusion") is False:
+        flags.append("--fmad=false")
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "kernel.ptx").write_text(ptx)
         command = [tool.path, *flags, "kernel.ptx", "-o", "kernel.cubin"]
         subprocess.run(command, cwd=folder, capture_output=True, check=True, text=True, timeout=600)
         return Path(folder, "kernel.cubin").read_bytes()
+
+
+def _limit_version(ptx: str, newest: int) -> str:
+    """Inductor brings a newer ptxas, and writes its version into PTX that uses nothing new. `newest` is 88 for 8.8."""
+
+    def limited(version: re.Match[str]) -> str:
+        return f".version {min(int(version['major'] + version['minor']), newest) / 10}"
+
+    return re.sub(r"(?m)^\.version (?P<major>\d{1,3})\.(?P<minor>\d)", limited, ptx, count=1)

@@ -1,11 +1,13 @@
 """Supplies helper sources that a log lacks, from a folder that the user names."""
 
+import os
 from pathlib import Path, PurePosixPath
 
 from tpreport.errors import TpreportError
 from tpreport.model import Run
 
 LARGEST_FILE = 2 << 20
+LONGEST_PATH = 1000
 
 
 def add_sources(run: Run, root: Path) -> None:
@@ -13,10 +15,18 @@ def add_sources(run: Run, root: Path) -> None:
     if not root.is_dir():
         raise TpreportError(f"The source root {root} is not a folder.")
     root = root.resolve()
-    for file in {file for kernel in run.kernels for variant in kernel.variants for file in variant.files}:
-        parts = PurePosixPath(file).parts
-        for start in range(len(parts)) if file.endswith(".py") and "\0" not in file and len(file) < 1000 else ():
-            path = root.joinpath(*parts[start:]).resolve()
-            if path.is_relative_to(root) and path.is_file() and path.stat().st_size <= LARGEST_FILE:
-                run.extra_sources[file] = path.read_text(encoding="utf-8", errors="replace")
-                break
+    named = {file for kernel in run.kernels for variant in kernel.variants for file in variant.files}
+    for file in sorted(named):
+        if path := _find(file, root):
+            run.extra_sources[file] = path.read_text(encoding="utf-8", errors="replace")
+
+
+def _find(file: str, root: Path) -> Path | None:
+    if not file.endswith(".py") or "\0" in file or len(file) >= LONGEST_PATH:
+        return None
+    parts = PurePosixPath(file).parts
+    for start in range(len(parts)):
+        path = root.joinpath(*parts[start:]).resolve()
+        if path.is_relative_to(root) and os.path.isfile(path) and path.stat().st_size <= LARGEST_FILE:
+            return path
+    return None

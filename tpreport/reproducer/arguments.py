@@ -1,6 +1,8 @@
 """Writes a launch's arguments as Python, and says where their data comes from."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from tpreport.model import Group, Launch, Opaque, Parameter, Tensor, TensorData, Value
 from tpreport.model.dtypes import BY_TORCH, BY_TRITON
@@ -8,14 +10,28 @@ from tpreport.model.values import leaves
 from tpreport.reproducer.namespace import Incomplete, Namespace
 
 GUESSED_ELEMENTS = 1 << 20
+FIRST_GUESSED_STORAGE = 1000  # beyond the number of any recorded storage
 UNKNOWN = "..."
+
+
+class Written(NamedTuple):
+    type: object  # for the signature: Triton's name for it, or a tuple of those
+    value: str  # as Python
+
+
+def with_values(parameter: Parameter, value: Value | None) -> list[tuple[Parameter, Value | None]]:
+    """Each item of a tuple parameter with its value, if the launch has as many."""
+    if isinstance(value, Group) and len(value.items) == len(parameter.items):
+        return list(zip(parameter.items, value.items))
+    return [(item, None) for item in parameter.items]
 
 
 class ArgumentWriter:
     """`blobs` gives each blob's state: `linked`, or why it is not at hand."""
 
     def __init__(self, namespace: Namespace, launch: Launch | None, blobs: Mapping[str, str]) -> None:
-        self.namespace, self.states = namespace, blobs
+        self.namespace = namespace
+        self.states = blobs
         self.recorded = launch.call.arguments if launch else {}
         self.data = (launch.data if launch else None) or {}
         self.notes: list[str] = []
@@ -24,49 +40,58 @@ class ArgumentWriter:
         self.uses: set[str] = set()  # of the runtime
         self.launchable = bool(launch and launch.call.grid and launch.call.names is not None)
 
-    def write(self, parameter: Parameter, value: Value | None) -> tuple[object, str]:
-        """The parameter's type for the signature, and Python for its value."""
+    @property
+    def origin(self) -> str:
+        """Of the data of all tensors written so far, in words."""
+        if len(self.origins) == 1:
+            return next(iter(self.origins))
+        return "; ".join(f"{', '.join(paths)}: {origin}" for origin, paths in self.origins.items())
+
+    def write(self, parameter: Parameter, value: Value | None) -> Written:
         if parameter.value is not None:
-            return "constexpr", self.namespace.expression(parameter.value)
+            return Written("constexpr", self.namespace.expression(parameter.value))
         if parameter.type == "tuple":
-            group = value if isinstance(value, Group) and len(value.items) == len(parameter.items) else None
-            parts = [self.write(item, group.items[at] if group else None) for at, item in enumerate(parameter.items)]
-            named = group if group and group.fields else Group("tuple", ())
-            return tuple(kind for kind, _ in parts), self.namespace.group(named, [text for _, text in parts])
+            return self._tuple(parameter, value)
         if "?" in parameter.type:
             raise Incomplete(f"the type of `{parameter.name}` is not known")
         if not self.launchable:
-            return parameter.type, UNKNOWN
-        return self._runtime(parameter, value)
+            return Written(parameter.type, UNKNOWN)
+        if parameter.type.startswith("*") and (pointer := self._pointer(parameter, value)):
+            return pointer
+        return Written(parameter.type, self._by_value(parameter.name, value))
 
-    def _runtime(self, parameter: Parameter, value: Value | None) -> tuple[str, str]:
-        name, kind = parameter.name, parameter.type
-        tensors = [(path, leaf) for path, leaf in leaves(name, value) if isinstance(leaf, Tensor)] if value else []
-        if (
-            kind.startswith("*") and tensors
-        ):  # a wrapper, such as triton_kernels' Tensor, passes its first tensor's address
-            path, tensor = tensors[0]
-            dtype = BY_TORCH.get(tensor.dtype)
-            if dtype and value is tensor and kind[1:2] == "i" and dtype.triton == f"u{kind[2:]}" != "u1":
-                kind = f"*{dtype.triton}"  # IR does not say that an integer is unsigned
-            return kind, self._tensor(self._path(path, tensor), tensor)
-        if kind.startswith("*") and kind[1:] in BY_TRITON and (value is None or isinstance(value, Opaque)):
-            dtype = BY_TRITON[kind[1:]]
-            self.notes.append(f"The log does not describe `{name}`; its size is a guess.")
-            guess = Tensor(dtype.torch, (GUESSED_ELEMENTS,), (1,), dtype.bytes, "", storage=1000 + len(self.notes))
-            return kind, self._tensor(name, guess)
-        try:
-            if isinstance(value, Group) and tensors:
-                return kind, self._descriptor(name, value)
+    def _tuple(self, parameter: Parameter, value: Value | None) -> Written:
+        parts = [self.write(item, item_value) for item, item_value in with_values(parameter, value)]
+        form = Group("tuple", ())
+        if isinstance(value, Group) and value.fields and len(value.fields) == len(parts):
+            form = value
+        return Written(tuple(part.type for part in parts), self.namespace.group(form, [part.value for part in parts]))
+
+    def _pointer(self, parameter: Parameter, value: Value | None) -> Written | None:
+        if tensors := _tensors_in(parameter.name, value):
+            # A wrapper, such as triton_kernels' Tensor, passes its first tensor's address.
+            path, tensor = next(iter(tensors.items()))
+            kind = _with_sign(parameter.type, tensor) if value is tensor else parameter.type
+            return Written(kind, self._tensor(self._path(path, tensor), tensor))
+        dtype = BY_TRITON.get(parameter.type.removeprefix("*"))
+        if dtype and (value is None or isinstance(value, Opaque)):
+            self.notes.append(f"The log does not describe `{parameter.name}`; its size is a guess.")
+            storage = FIRST_GUESSED_STORAGE + len(self.notes)
+            guess = Tensor(dtype.torch, (GUESSED_ELEMENTS,), (1,), dtype.bytes, "", storage=storage)
+            return Written(parameter.type, self._tensor(parameter.name, guess))
+        return None
+
+    def _by_value(self, name: str, value: Value | None) -> str:
+        with suppress(Incomplete):
+            if isinstance(value, Group) and _tensors_in(name, value):
+                return self._descriptor(name, value)
             if value is not None:
-                return kind, self.namespace.expression(value)
-        except Incomplete:
-            pass
+                return self.namespace.expression(value)
         self.notes.append(
             f"`{name}` cannot be rebuilt from the log, so this script compiles the kernel but does not launch it."
         )
         self.launchable = False
-        return kind, UNKNOWN
+        return UNKNOWN
 
     def _path(self, path: str, tensor: Tensor) -> str:
         """A named tuple's parts go by field in the launch and by position in the signature."""
@@ -97,14 +122,17 @@ class ArgumentWriter:
         return f"Tensor({', '.join(parts)})"
 
     def _data(self, path: str, tensor: Tensor, data: TensorData) -> str:
-        known = data.min is not None and data.max is not None
-        fill, origin = self._synthetic(tensor, data), "drawn within the recorded statistics" if known else "synthetic"
+        """Python for what fills the tensor, or nothing for zeros."""
+        has_statistics = data.min is not None and data.max is not None
+        origin = "drawn within the recorded statistics" if has_statistics else "synthetic"
+        fill = self._synthetic(tensor, data)
         if data.blob:
             state = self.states.get(data.blob, "missing")
             if state == "linked":
                 self.blobs.append(data.blob)
                 self.uses.add("saved")
-                fill, origin = f"saved({data.blob!r}{f', {fill}' if fill else ''})", "from saved blobs"
+                origin = "from saved blobs"
+                fill = f"saved({data.blob!r}, {fill})" if fill else f"saved({data.blob!r})"
             else:
                 self.notes.append(f"The blob of `{path}` is {state}; its data is {origin}.")
         self.origins.setdefault(origin, []).append(path)
@@ -123,3 +151,17 @@ class ArgumentWriter:
             return ""
         self.uses.add("integers")
         return f"integers({int(low if high < 0 else max(low, 0))}, {int(high)})"
+
+
+def _tensors_in(name: str, value: Value | None) -> dict[str, Tensor]:
+    if value is None:
+        return {}
+    return {path: leaf for path, leaf in leaves(name, value) if isinstance(leaf, Tensor)}
+
+
+def _with_sign(pointer_type: str, tensor: Tensor) -> str:
+    """A type that was read from IR does not say that an integer is unsigned. The tensor does."""
+    dtype = BY_TORCH.get(tensor.dtype)
+    if dtype and dtype.torch.startswith("uint") and pointer_type == f"*{dtype.mlir}":
+        return f"*{dtype.triton}"
+    return pointer_type

@@ -5,11 +5,14 @@ import builtins
 import keyword
 import math
 import re
+from typing import NamedTuple
 
 from tpreport.model import Definition, Function, Group, Scalar, Symbol, Value
 from tpreport.model.values import show
 from tpreport.python_source import Node, dotted, parse_definition, references
 from tpreport.reproducer.support import reserved
+
+DEEPEST_CALL = 100
 
 # What a log may make a script import.
 _SAFE_MODULE = re.compile(
@@ -26,6 +29,7 @@ _USUAL = {
     "gl": "from triton.experimental.gluon import language as gl",
     "ttgl": "from triton.experimental.gluon import language as ttgl",
 }
+_KERNEL_BUILTINS = {"range", "min", "max", "float", "int", "len", "print", "isinstance", "getattr", "hasattr", "list"}
 _DECORATORS = {
     "constexpr": "@triton.constexpr_function\n",
     "builtin": "@triton.language.core.builtin\n",
@@ -48,6 +52,10 @@ def literal(value: int | float | str | None) -> str:
     return f'float("{value}")' if isinstance(value, float) and not math.isfinite(value) else repr(value)
 
 
+def tuple_literal(items: list[str]) -> str:
+    return f"({items[0]},)" if len(items) == 1 else f"({', '.join(items)})"
+
+
 class Namespace:
     def __init__(self, definitions: tuple[Definition, ...]) -> None:
         self.definitions = definitions
@@ -55,6 +63,7 @@ class Namespace:
         self.blocks: list[str] = []  # each after those that it uses
         self._meanings: dict[str, object] = {"triton": Symbol("triton"), "torch": Symbol("torch")}
         self._names: dict[int, str] = {}
+        self._finished = 0  # of the definitions in `_names`; the others are being written
         self._taken = reserved() | _SCRIPT_NAMES | set(vars(builtins))
         self._locals = {
             name for one in definitions if (node := parse_definition(one.source)) for name in references(node)[1]
@@ -75,13 +84,15 @@ class Namespace:
 
     def group(self, value: Group, items: list[str]) -> str:
         joined = ", ".join(items)
-        if value.type in ("tuple", "list"):
-            return f"[{joined}]" if value.type == "list" else f"({joined}{',' * (len(items) == 1)})"
+        if value.type == "tuple":
+            return tuple_literal(items)
+        if value.type == "list":
+            return f"[{joined}]"
         if value.type == "dict":
             return "{" + ", ".join(f"{field!r}: {item}" for field, item in zip(value.fields or (), items)) + "}"
         if value.type.startswith("namedtuple."):
             self.imports["from collections import namedtuple"] = None
-            return f"namedtuple({value.type[11:]!r}, {value.fields!r})({joined})"
+            return f"namedtuple({value.type.removeprefix('namedtuple.')!r}, {value.fields!r})({joined})"
         if value.fields:
             joined = ", ".join(f"{identifier(field)}={item}" for field, item in zip(value.fields, items))
         return f"{self.constructor(value)}({joined})"
@@ -106,48 +117,34 @@ class Namespace:
         node = parse_definition(definition.source)
         if node is None:
             raise Incomplete(f"the source of {definition.name[:60]} is not one whole definition")
+        if len(self._names) - self._finished > DEEPEST_CALL:
+            raise Incomplete(f"its helpers call one another over {DEEPEST_CALL} deep")
         name = self._names[index] = self._claim(node.name, index)
-        source = re.sub(
-            r"^(def|class)\s+\w+", lambda match: f"{match[1]} {name}", self._rewrite(definition, node), count=1
-        )
+        source = self._rewrite(definition, node)
+        source = re.sub(r"^(def|class)\s+\w+", lambda match: f"{match[1]} {name}", source, count=1)
         self.blocks.append(self._decorator(definition, symbol if symbol != name else None) + source.rstrip())
+        self._finished += 1
         return name
 
     def _rewrite(self, definition: Definition, node: Node) -> str:
-        lines = [line.encode() for line in re.split(r"\r\n|\r|\n", definition.source)]
-        edits = []
+        """The definition's source, with each outside name replaced by the script's name for the same thing."""
+        renames = []
         for chain in references(node)[0]:
             if definition.scope is None:
                 self._assume(dotted(chain[0]))
             elif link := next((link for link in chain if dotted(link) in definition.scope), None):
-                name = self._bind(
-                    dotted(link).rpartition(".")[2], definition.scope[dotted(link)], isinstance(link, ast.Name)
-                )
-                if name != dotted(link):
-                    edits.append(
-                        (link.lineno - 1, link.col_offset, (link.end_lineno or 0) - 1, link.end_col_offset, name)
-                    )
-        for first, start, last, end, name in sorted(edits, reverse=True):
-            lines[first : last + 1] = [lines[first][:start] + name.encode() + lines[last][end:]]
-        return b"\n".join(lines).decode()
+                written = dotted(link)
+                wish = written.rpartition(".")[2]
+                name = self._bind(wish, definition.scope[written], bare=isinstance(link, ast.Name))
+                if name != written:
+                    renames.append(_Rename(link, name))
+        return _renamed(definition.source, renames)
 
     def _assume(self, name: str) -> None:
         if name in _USUAL:
             self.imports[_USUAL[name]] = None
             self._meanings.setdefault(name, Symbol("triton.language") if name == "tl" else name)
-        elif name not in (
-            "range",
-            "min",
-            "max",
-            "float",
-            "int",
-            "len",
-            "print",
-            "isinstance",
-            "getattr",
-            "hasattr",
-            "list",
-        ):
+        elif name not in _KERNEL_BUILTINS:
             raise Incomplete(f"the log lacks `{name}`, which the kernel uses")
 
     def _bind(self, wish: str, value: Value, bare: bool = False) -> str:
@@ -156,18 +153,18 @@ class Namespace:
             return self.expression(value)
         name = self._claim(wish, value, bare)
         if isinstance(value, Symbol):
-            _check_module(value.module)
-            tail = "" if name == (value.name or value.module) else f" as {name}"
-            start = f"from {value.module} import {identifier(value.name)}" if value.name else f"import {value.module}"
-            self.imports[start + tail] = None
+            self.imports[_import_line(value, name)] = None
         elif (line := f"{name} = {self.expression(value)}") not in self.blocks:
             self.blocks.append(line)
         return name
 
     def _claim(self, wish: str, meaning: object, bare: bool = False) -> str:
-        name, count = identifier(wish), 1
+        """`wish`, or a numbered form of it, such that the name has no other meaning in the script."""
+        name = identifier(wish)
+        count = 1
         while self._meanings.get(name) != meaning:
-            if name in self._meanings or name in self._taken or (name in self._locals and not (bare and count == 1)):
+            hidden_by_local = name in self._locals and not (bare and name == wish)
+            if name in self._meanings or name in self._taken or hidden_by_local:
                 count += 1
                 name = f"{wish}_{count}"
             else:
@@ -186,11 +183,32 @@ class Namespace:
             "do_not_specialize": list(definition.unspecialized),
             "do_not_specialize_on_alignment": list(definition.unaligned),
         }
-        given = [f"{key}={value!r}" for key, value in settings.items() if value] + [
-            f"repr=lambda _: {symbol!r}"
-        ] * bool(symbol)
-        owner = "gluon" if definition.kind == "gluon" else "triton"
-        return f"@{owner}.jit({', '.join(given)})\n".replace("()\n", "\n")
+        given = [f"{key}={value!r}" for key, value in settings.items() if value]
+        if symbol:
+            given.append(f"repr=lambda _: {symbol!r}")
+        decorator = "@gluon.jit" if definition.kind == "gluon" else "@triton.jit"
+        return f"{decorator}({', '.join(given)})\n" if given else f"{decorator}\n"
+
+
+class _Rename(NamedTuple):
+    node: ast.expr
+    name: str
+
+
+def _renamed(source: str, renames: list[_Rename]) -> str:
+    lines = [line.encode() for line in re.split(r"\r\n|\r|\n", source)]  # a node's columns count bytes
+    from_the_end = sorted(renames, key=lambda rename: (rename.node.lineno, rename.node.col_offset), reverse=True)
+    for node, name in from_the_end:
+        first = node.lineno - 1
+        last = (node.end_lineno or node.lineno) - 1
+        lines[first : last + 1] = [lines[first][: node.col_offset] + name.encode() + lines[last][node.end_col_offset :]]
+    return b"\n".join(lines).decode()
+
+
+def _import_line(symbol: Symbol, name: str) -> str:
+    _check_module(symbol.module)
+    line = f"from {symbol.module} import {identifier(symbol.name)}" if symbol.name else f"import {symbol.module}"
+    return line if name == (symbol.name or symbol.module) else f"{line} as {name}"
 
 
 def _check_module(module: str) -> None:

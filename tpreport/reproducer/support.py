@@ -3,36 +3,55 @@
 import re
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 _HERE = Path(__file__).parent
 _WORD = re.compile(r"(?<![\w.])[A-Za-z_]\w*")
+_NOT_CODE = re.compile(r'""".*?"""|#.*|"[^"{\n]*"')  # docstrings, comments and plain strings
+
+
+class Support(NamedTuple):
+    imports: list[str]
+    code: str
+
+
+class _Runtime(NamedTuple):
+    """Each by the name that it binds."""
+
+    imports: dict[str, str]
+    definitions: dict[str, str]
 
 
 @cache
-def _pieces() -> tuple[dict[str, str], dict[str, str]]:
-    """Imports and top-level definitions by name. The files are formatted, so two blank lines part definitions."""
-    imports: dict[str, str] = {}
-    definitions: dict[str, str] = {}
+def _runtime() -> _Runtime:
+    """The files are formatted, so two blank lines part definitions."""
+    runtime = _Runtime({}, {})
     for file in ("runtime.py", "fingerprint.py"):
         head, *blocks = (_HERE / file).read_text(encoding="utf-8").split("\n\n\n")
-        imports |= {line.split()[-1]: line for line in head.split("\n") if re.match(r"import |from (?!tpreport)", line)}
-        definitions |= {re.findall(r"(?m)^(?:def|class) (\w+)", block)[0]: block.strip() for block in blocks}
-    return imports, definitions
+        for line in re.findall(r"(?m)^(?:import |from (?!tpreport)).*", head):
+            runtime.imports[line.split()[-1]] = line
+        for block in blocks:
+            name = re.findall(r"(?m)^(?:def|class) (\w+)", block)[0]
+            runtime.definitions[name] = block.strip()
+    return runtime
 
 
 def reserved() -> set[str]:
-    imports, definitions = _pieces()
-    return {*imports, *definitions}
+    return {*_runtime().imports, *_runtime().definitions}
 
 
 @cache
-def support(wanted: frozenset[str]) -> tuple[list[str], str]:
-    """The import lines and the code for these names and all that they use."""
-    imports, definitions = _pieces()
-    needed, pending = set(), list(wanted)
+def support(wanted: frozenset[str]) -> Support:
+    """For these names and all that they use."""
+    runtime = _runtime()
+    needed = set()
+    pending = list(wanted)
     while pending:
-        if (name := pending.pop()) not in needed:
+        name = pending.pop()
+        if name not in needed:
             needed.add(name)
-            pending += _WORD.findall(re.sub(r'""".*?"""|#.*|"[^"{\n]*"', "", definitions.get(name, "")))
-    lines = [line for name, line in imports.items() if name in needed]
-    return lines, "\n\n\n".join(code for name, code in definitions.items() if name in needed)
+            pending += _WORD.findall(_NOT_CODE.sub("", runtime.definitions.get(name, "")))
+    return Support(
+        imports=[line for name, line in runtime.imports.items() if name in needed],
+        code="\n\n\n".join(code for name, code in runtime.definitions.items() if name in needed),
+    )
