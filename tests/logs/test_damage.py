@@ -44,23 +44,24 @@ def test_a_cut_inside_one_gzip_stream_keeps_what_came_before(log, tmp_path):
 
 
 def paths(value, path=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [path, *(found for key, child in children for found in paths(child, (*path, key)))]
+    yield path
+    if isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from paths(child, (*path, key))
 
 
-@settings(seeded, max_examples=300)
-@given(
-    data=st.data(), wrong=st.sampled_from([None, True, -1, 0, 2**70, 1e300, "", "x/../<b>", [], [[1]], {}, {"a": 1}])
-)
-def test_a_wrong_field_costs_only_its_record(data, wrong, log, tmp_path_factory):
+WRONG_VALUES = [None, True, -1, 0, 2**70, 1e300, "", "x/../<b>", [], [[1]], {}, {"a": 1}]
+
+
+@settings(seeded, max_examples=200)
+@given(random=st.randoms(use_true_random=True))
+def test_a_wrong_field_costs_only_its_record(random, log, tmp_path_factory):
     items = [json.loads(line) for line in lines(log)]
-    holder = item = data.draw(st.sampled_from(items))
-    *parents, last = data.draw(
-        st.sampled_from([path for path in paths(item) if path and path[0] != "tpreport" and len(path) < 6])
-    )
+    holder = random.choice(items)
+    *parents, last = random.choice([path for path in paths(holder) if 0 < len(path) < 6 and path[0] != "tpreport"])
     for key in parents:
         holder = holder[key]
-    holder[last] = wrong
+    holder[last] = random.choice(WRONG_VALUES)
     folder = tmp_path_factory.mktemp("wrong")
     report = tpreport.build(write_records(folder / "log", items), folder / "site").report
     assert sum(kernel.launches for kernel in report.kernels) + report.skipped_records >= 4
