@@ -10,7 +10,3 @@ class Malformed(Exception):
 
     Only code that validates input raises it, with the reason as a phrase. Any other exception is a bug in tpreport.
     """
-
-
-# What walking a record or IR of an unexpected shape raises. It costs that record or that analysis, never the build.
-MALFORMED = (ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError, StopIteration)
