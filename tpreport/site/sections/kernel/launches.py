@@ -2,7 +2,8 @@
 
 from msgspec import Struct
 
-from tpreport.analysis.launch_diff import MOST_RANGES, LaunchDiff, Tallies, Tally
+from tpreport.analysis.launch_diff import LaunchDiff
+from tpreport.analysis.tallies import MOST_RANGES, Tallies, Tally
 from tpreport.analysis.usage import Usage
 from tpreport.model.values import clip
 from tpreport.site.charts.roofline import roofline_chart
