@@ -26,11 +26,10 @@ def run(command: Sequence[str], settings: Settings) -> int:
         warn(f"{settings.output} already holds logs; a report of the folder will show both runs.")
     with _SignalRelay() as relay:
         try:
-            child = subprocess.Popen(command, env=os.environ | settings.environment(), close_fds=False)
+            child = relay.start(command, os.environ | settings.environment())
         except OSError as error:
             warn(f"cannot run {command[0]}: {error.strerror}.")
             return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
-        relay.connect(child)
         status = child.wait()
     if _logs_in(settings.output) - earlier:
         log = Log(settings.output)  # a killed process cannot say how it ended
@@ -54,17 +53,24 @@ class _SignalRelay:
         self._handlers = {number: signal.getsignal(number) for number in _FORWARDED}
 
     def __enter__(self) -> Self:
-        for number, handler in self._handlers.items():
-            if handler != signal.SIG_IGN:  # the child must inherit what nohup or a shell ignores
-                signal.signal(number, self._relay)
-        return self
-
-    def connect(self, child: subprocess.Popen[bytes]) -> None:
-        self._child = child
         for number in _FORWARDED:
             signal.signal(number, self._relay)
+        return self
+
+    def start(self, command: Sequence[str], environment: dict[str, str]) -> subprocess.Popen[bytes]:
+        ignored = [number for number, handler in self._handlers.items() if handler == signal.SIG_IGN]
+
+        def ignore_again() -> None:
+            """The child inherits what nohup or a shell ignores, as it would without us."""
+            for number in ignored:
+                signal.signal(number, signal.SIG_IGN)
+
+        self._child = subprocess.Popen(
+            command, env=environment, close_fds=False, preexec_fn=ignore_again if ignored else None
+        )
         for held in self._held:
-            child.send_signal(held)
+            self._child.send_signal(held)
+        return self._child
 
     def __exit__(self, *exception: object) -> None:
         for number, handler in self._handlers.items():
