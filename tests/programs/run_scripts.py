@@ -16,7 +16,8 @@ def run(script):
     with tempfile.TemporaryFile("w+") as output:
         os.dup2(output.fileno(), 1)
         os.dup2(output.fileno(), 2)
-        sys.argv, status = [script, *(flag.replace("{}", script) for flag in flags)], 0
+        sys.argv = [script, *(flag.replace("{}", script) for flag in flags)]
+        status = 0
         try:
             runpy.run_path(script, run_name="__main__")
         except SystemExit as leaving:
