@@ -164,8 +164,8 @@ class NativeReader:
 
     def _add_data(self, record: log.DataRecord) -> None:
         launch = record["launch"]
-        if "tensors" in record and record["tensors"]:
-            self.tensors[launch] = {path: _tensor_data(data) for path, data in record["tensors"].items()}
+        if tensors := record.get("tensors"):
+            self.tensors[launch] = {path: _tensor_data(data) for path, data in tensors.items()}
         if "gpu_us" in record:
             self.gpu_us[launch] = record["gpu_us"]
 

@@ -84,7 +84,7 @@ def _array_form(form: str | tuple[Any, ...]) -> log.TensorForm | log.GroupForm |
     if isinstance(form, str) or not form or not isinstance(form[0], str) or form[0] not in log.FORMS:
         raise Malformed("an argument has an unknown form")
     try:
-        return convert(form, log.FORMS[form[0]])  # type: ignore[no-any-return]
+        return convert(form, log.FORMS[form[0]])
     except RecursionError as error:
         raise Malformed("nested too deeply") from error
 
