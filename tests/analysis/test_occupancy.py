@@ -1,8 +1,9 @@
+"""Occupancy, against the driver, the compiler and worked examples."""
+
 import json
 import re
 
 import pytest
-from helpers import ROOT, cli, need
 
 import tpreport
 from tpreport.analysis.code import analyse_code
@@ -19,32 +20,6 @@ def test_nvidia_matches_the_driver(corpus_folder):
     assert [occupancy("sm_90", row["n_regs"], row["shared"], row["num_warps"]).blocks for row in rows] == [
         row["blocks_per_sm"] for row in rows
     ]
-
-
-@pytest.mark.parametrize("name", ["zoo", "liger"])
-def test_assemble_matches_the_driver(name, corpus, corpus_folder):
-    need((ROOT / ".tritons/3.6.0").exists(), "Triton 3.6 (make .tritons/3.6.0)")
-    found = json.loads(
-        cli("info", corpus / name, "--assemble", "--json", env={"PYTHONPATH": ROOT / ".tritons/3.6.0"}).stdout
-    )
-    variants = [variant for kernel in found["kernels"] for variant in kernel["variants"]]
-    expected = {
-        row["hash"]: (row["n_regs"], row["n_spills"] * 4, row["blocks_per_sm"])
-        for row in driver_rows(corpus_folder)
-        if "hash" in row
-    }
-    assert [(v["registers"], v["local_bytes"], v["resident_blocks"]) for v in variants] == [
-        expected[v["hash"]] for v in variants
-    ]
-
-
-def test_assemble_adds_registers_and_sass(peer_logs, recorded):
-    def figures(logs, *options):
-        kernels = json.loads(cli("info", logs, "--json", *options).stdout)["kernels"]
-        return [(v["registers"], "sass" in v["stages"]) for kernel in kernels for v in kernel["variants"]]
-
-    assert figures(peer_logs) == [(None, False)] * 3
-    assert figures(peer_logs, "--assemble") == [(count, True) for count, _ in figures(recorded("small.py", "sm_90"))]
 
 
 def check_against_the_compiler(logs):

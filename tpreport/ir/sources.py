@@ -1,8 +1,12 @@
-"""A variant's Python sources, under the file names that its IR uses."""
+"""The Python sources that a variant's IR refers to, under the file names that it uses."""
+
+import re
 
 from tpreport.file_names import base_name
 from tpreport.ir.locations import Chain
 from tpreport.model import Source, Variant
+
+_DEF = re.compile(r"(\s*)def ")
 
 
 def sources(variant: Variant, chains: list[Chain]) -> list[Source]:
@@ -29,3 +33,26 @@ def _renamed_files(variant: Variant, chains: list[Chain]) -> dict[str, str]:
         elif len(namesakes) == 1:
             renamed[definition.file] = namesakes[0]
     return renamed
+
+
+def supplied_sources(chains: list[Chain], known: list[Source], files: dict[str, str]) -> list[Source]:
+    """From whole files, only the functions that the IR refers to: the rest of a file is not published."""
+    covered = {(source.file, source.line + at) for source in known for at in range(source.text.count("\n") + 1)}
+    places = {place for chain in chains for place in chain if place.file in files and place not in covered}
+    found: dict[Source, None] = {}
+    for file, line in sorted(places):
+        if function := _function_at(file, files[file].split("\n"), line):
+            found[function] = None
+    return list(found)
+
+
+def _function_at(file: str, lines: list[str], line: int) -> Source | None:
+    """From the nearest `def` at or above the line, up to the next code that is indented no deeper."""
+    if line > len(lines):
+        return None
+    for start in reversed(range(line)):
+        if header := _DEF.match(lines[start]):
+            outdented = re.compile(rf"\s{{0,{len(header[1])}}}[^\s)#]")
+            end = next((at for at in range(start + 1, len(lines)) if outdented.match(lines[at])), len(lines))
+            return Source(file, start + 1, "\n".join(lines[start:end]).rstrip() + "\n")
+    return None

@@ -1,14 +1,27 @@
 """A variant's stages as a script that the explorer loads on demand: `fetch` does not work on file://."""
 
-import re
 from array import array
 from base64 import b64encode
 
 from isal import isal_zlib
-from msgspec import json
+from msgspec import Struct, json
 
-from tpreport.ir.stages import Stages
-from tpreport.model import Source, Variant
+from tpreport.ir.stages import Stages, StageText
+from tpreport.model import Variant
+
+
+class _StageData(Struct):
+    name: str
+    title: str
+    language: str
+    text: str  # deflated
+    locations: str  # deflated 32-bit indices into the chains, one for each line
+
+
+class _VariantData(Struct):
+    files: list[str]
+    chains: list[list[tuple[int, int]]]  # an index into the files, and a line
+    stages: list[_StageData]
 
 
 def data_path(variant: Variant) -> str:
@@ -24,37 +37,22 @@ def data_script(path: str, data: object) -> bytes:
 
 
 def stage_data(variant: Variant, stages: Stages) -> bytes:
-    files = {file: None for chain in stages.chains for file, _ in chain}
-    index = {file: at for at, file in enumerate(files)}
-    data = {
-        "files": list(files),
-        "chains": [[(index[file], line) for file, line in chain] for chain in stages.chains],
-        "stages": [
-            {
-                "name": name,
-                "title": variant.packed[name].title,
-                "language": variant.packed[name].language,
-                "text": deflated(listing.text.encode()),
-                "locations": deflated(array("I", listing.locations).tobytes()),
-            }
-            for name, listing in stages.listings.items()
-        ],
-    }
+    files = list(dict.fromkeys(place.file for chain in stages.chains for place in chain))
+    numbers = {file: number for number, file in enumerate(files)}
+    data = _VariantData(
+        files=files,
+        chains=[[(numbers[file], line) for file, line in chain] for chain in stages.chains],
+        stages=[_one_stage(stage, stages) for stage in stages],
+    )
     return data_script(data_path(variant), data)
 
 
-def supplied_sources(stages: Stages, known: list[Source], files: dict[str, str]) -> list[Source]:
-    """From whole files, only the functions that the IR refers to: the rest of a file is not published."""
-    covered = {(one.file, one.line + at) for one in known for at in range(one.text.count("\n") + 1)}
-    found: dict[Source, None] = {}
-    for file, number in sorted({place for chain in stages.chains for place in chain} - covered):
-        lines = files.get(file, "").split("\n")
-        if file not in files or number > len(lines):
-            continue
-        start = next((at for at in range(number - 1, -1, -1) if re.match(r"\s*def ", lines[at])), None)
-        if start is not None:
-            indent = len(lines[start]) - len(lines[start].lstrip())
-            outdented = re.compile(rf"\s{{0,{indent}}}[^\s)#]")
-            end = next((at for at in range(start + 1, len(lines)) if outdented.match(lines[at])), len(lines))
-            found[Source(file, start + 1, "\n".join(lines[start:end]).rstrip() + "\n")] = None
-    return list(found)
+def _one_stage(stage: StageText, stages: Stages) -> _StageData:
+    listing = stages.listing(stage.name)
+    return _StageData(
+        name=stage.name,
+        title=stage.title,
+        language=stage.language,
+        text=deflated(listing.text.encode()),
+        locations=deflated(array("I", listing.locations).tobytes()),
+    )
