@@ -7,12 +7,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from tpreport.analysis.call_sites import call_site
-from tpreport.analysis.tallies import MOST_RANGES, LaunchNumbers, Tallies
+from tpreport.analysis.tallies import LaunchNumbers, Tallies
 from tpreport.model import Call, Group, Scalar, Tensor, Value
 from tpreport.model.values import clip, leaves, show
-
-__all__ = ["MOST_RANGES", "LaunchDiff", "Window", "call_site"]
 
 MOST_VALUES = 12
 MOST_DISTINCT = 100

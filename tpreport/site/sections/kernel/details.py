@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from tpreport.analysis.launch_diff import call_site
+from tpreport.analysis.call_sites import call_site
 from tpreport.analysis.specialisation import label
 from tpreport.model import Frame, Run, Variant
 from tpreport.model.values import clip
