@@ -34,11 +34,10 @@ def stage_link(facts: VariantFacts, stage: str, line: int, text: str) -> Link:
 def source_link(facts: VariantFacts, place: Place | None) -> SourceLink | None:
     if place is None:
         return None
-    file, line = place
-    name = base_name(file)
+    name = base_name(place.file)
     return SourceLink(
-        text=f"{name}:{line}" if len(name) <= LONGEST_FILE_NAME else f"line {line}",
-        href=f"#v={facts.variant.id}&line={quote(file, errors='replace')}:{line}",
+        text=f"{name}:{place.line}" if len(name) <= LONGEST_FILE_NAME else f"line {place.line}",
+        href=f"#v={facts.variant.id}&line={quote(place.file, errors='replace')}:{place.line}",
         code=shorten(facts.text(place), LONGEST_CODE),
     )
 
