@@ -9,8 +9,10 @@ from measure import measure
 PROGRAMS = Path(__file__).parent.parent / "tests/programs"
 API = "import sys, tpreport; tpreport.build(*sys.argv[1:])"
 NO_SCRIPTS = """
-import sys, tpreport.cli, tpreport.site.build as build, tpreport.site.kernel_page as page
-build.code_fingerprint = page.has_script = lambda *_: None
+import tpreport.cli
+from tpreport.site import study, writer
+study.code_fingerprint = lambda *_: None
+writer.write_reproducers = lambda *_: []
 tpreport.cli.main()
 """
 TEST = f"""

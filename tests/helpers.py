@@ -21,6 +21,7 @@ PROGRAMS = ROOT / "tests/programs"
 FIXTURES = ROOT / "tests/fixtures"
 EXAMPLE_LOGS = ROOT / "site_example/logs"
 TPREPORT = [sys.executable, "-m", "tpreport"]
+NO_COVERAGE = {"COVERAGE_PROCESS_CONFIG": ""}  # for a child whose imports are counted or whose files are limited
 
 
 def need(found, what):

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from helpers import PROGRAMS, cli, record
+from helpers import NO_COVERAGE, PROGRAMS, cli, record
 
 
 def test_an_existing_sitecustomize_runs_and_little_is_imported(tmp_path):
@@ -11,7 +11,7 @@ def test_an_existing_sitecustomize_runs_and_little_is_imported(tmp_path):
         import sys
         print(sorted(name for name in sys.modules if name.startswith("tpreport") or name in ("triton", "json")))
     """)
-    result = record(tmp_path / "logs", "-c", code, env={"PYTHONPATH": tmp_path})
+    result = record(tmp_path / "logs", "-c", code, env={"PYTHONPATH": tmp_path} | NO_COVERAGE)
     assert result.stdout == "theirs\n" * 2 + "['tpreport', 'tpreport.capture', 'tpreport.capture.imports']\n"
 
 

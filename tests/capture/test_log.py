@@ -2,7 +2,7 @@
 
 import sys
 
-from helpers import execute
+from helpers import NO_COVERAGE, execute
 
 import tpreport
 
@@ -45,7 +45,7 @@ def test_a_full_disk_gives_one_warning(script, tmp_path):
                 launch()
         print("finished")
     """)
-    result = execute(sys.executable, path, tmp_path / "logs")
+    result = execute(sys.executable, path, tmp_path / "logs", env=NO_COVERAGE)
     assert result.stdout == "finished\n"
     assert result.stderr.count("tpreport:") == 1
     assert 1000 < len(tpreport.read(tmp_path / "logs").kernels[0].launches) < 20_000

@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from helpers import EXAMPLE_LOGS, cli, contents, execute, page_of
+from helpers import EXAMPLE_LOGS, NO_COVERAGE, cli, contents, execute, page_of
 
 import tpreport
 from tpreport.site import publishing
@@ -87,7 +87,12 @@ def test_a_fault_leaves_the_earlier_site_and_no_litter(fault, status, words, tmp
     before = sorted(tmp_path.rglob("*")), contents(tmp_path)
     command = [sys.executable, "-c", BUILD_WITH_FAULT.format(fault=fault), "build", EXAMPLE_LOGS, "-o", "site"]
     result = execute(
-        *command, cwd=tmp_path, env={"TPREPORT_JOBS": 2}, status=status, start_new_session=True, preexec_fn=heed_ctrl_c
+        *command,
+        cwd=tmp_path,
+        env={"TPREPORT_JOBS": 2} | NO_COVERAGE,
+        status=status,
+        start_new_session=True,
+        preexec_fn=heed_ctrl_c,
     )
     assert words in result.stderr
     assert "Traceback" not in result.stderr

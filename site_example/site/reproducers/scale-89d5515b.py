@@ -110,7 +110,9 @@ def saved(digest: str, otherwise: Callable[[Any], None] | None = None) -> Callab
         data = gzip.decompress(data) if data[:2] == b"\x1f\x8b" else data
         if hashlib.blake2b(data).hexdigest() != digest:
             print(f"note: blob {digest[:12]} is {'corrupt' if path else 'missing'}; its tensor is synthetic")
-            return otherwise(view) if otherwise else None
+            if otherwise:
+                otherwise(view)
+            return
         source = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
         start = (view.storage_offset() - source.storage_offset()) * view.element_size()
         end = start + source.untyped_storage().nbytes()
@@ -207,40 +209,56 @@ def launcher(arguments: dict[str, Any], grid: tuple[int, int, int]) -> Callable[
     return run
 
 
-def main(source: Any, options: dict[str, Any], recorded: dict[str, Any], run: Any = None) -> None:
+def parse_flags() -> Any:
     parser = argparse.ArgumentParser(description="Compile and launch the recorded kernel.")
     parser.add_argument("--compile-only", action="store_true", help="compare with the recorded code; needs no GPU")
     parser.add_argument("--target", help="only compile, for a GPU such as sm_90 or gfx942")
     parser.add_argument("--bench", action="store_true", help="time the launch")
     parser.add_argument("--save", metavar="FILE", help="save the tensors after the launch")
     parser.add_argument("--force", action="store_true", help="launch even if that is unsafe")
-    flags = parser.parse_args()
+    return parser.parse_args()
+
+
+def same_code(kernel: Any, recorded: dict[str, Any]) -> str:
+    if triton.__version__ != recorded["triton"] or not recorded["code"]:
+        return "not comparable"
+    return "yes" if fingerprint(kernel.asm) == recorded["code"] else "no"
+
+
+def refuse(reason: str) -> None:
+    print(reason, file=sys.stderr)
+    sys.exit(2)
+
+
+def main(source: Any, options: dict[str, Any], recorded: dict[str, Any], run: Any = None) -> None:
+    flags = parse_flags()
     for note in recorded["notes"]:
         print("note:", note)
     os.environ.update(recorded["environment"])
     triton.knobs.compilation.always_compile = True
 
-    on_gpu = torch.cuda.is_available() and not flags.compile_only and not flags.target
-    original = gpu_target(recorded["target"])
-    target = (
-        triton.runtime.driver.active.get_current_target() if on_gpu else gpu_target(flags.target or recorded["target"])
-    )
-    if target != original:
+    only_compile = flags.compile_only or flags.target
+    on_gpu = torch.cuda.is_available() and not only_compile
+    if on_gpu:
+        target = triton.runtime.driver.active.get_current_target()
+    else:
+        target = gpu_target(flags.target or recorded["target"])
+    as_recorded = target == gpu_target(recorded["target"])
+    if not as_recorded:
         options = {key: options[key] for key in ("num_warps", "num_stages", "debug") if key in options}
     kernel = triton.compile(source, target, options)
-    comparable = recorded["code"] and target == original and triton.__version__ == recorded["triton"]
-    verdict = "not comparable" if not comparable else "yes" if fingerprint(kernel.asm) == recorded["code"] else "no"
+    verdict = same_code(kernel, recorded) if as_recorded else "not comparable"
     print("same code:", verdict, flush=True)
     if not on_gpu:
-        if target == original and kernel.metadata.shared > (recorded["shared_limit"] or sys.maxsize):
+        if as_recorded and kernel.metadata.shared > (recorded["shared_limit"] or sys.maxsize):
             raise triton.OutOfResources(kernel.metadata.shared, recorded["shared_limit"], "shared memory")
-        if run and not flags.compile_only and not flags.target:
-            parser.exit(2, "There is no GPU to launch on. --compile-only needs none.\n")
+        if run and not only_compile:
+            refuse("There is no GPU to launch on. --compile-only needs none.")
         sys.exit(verdict == "no")
 
     kernel._init_handles()  # loading may fail too
     if run and recorded["unsafe"] and not flags.force:
-        parser.exit(2, "Not launched, because replay is unsafe. --force launches anyway.\n")
+        refuse("Not launched, because replay is unsafe. --force launches anyway.")
     if run:
         run(kernel, flags)
 
