@@ -6,6 +6,9 @@ OLDER_TORCH = 2.11
 # These have no build for the newest Python, so they are laid over .venv-3.12.
 OTHER_TRITONS = 3.4.0 3.5.1 3.7.1 3.8.0
 
+# The tests start hundreds of interpreters, each of which would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN = .venv/bin
 NODE_BIN = node_modules/.bin
 RECORDING_TESTS = tests/capture tests/reproducer
