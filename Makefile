@@ -77,8 +77,10 @@ $(BIN)/$(PYTHON):
 	touch $@
 
 # pyenv's python3.12 runs only once a version is selected. PYENV_VERSION means nothing to any other Python.
+# Before 3.12.3, Python cannot start a thread while it exits, and torch.compile's worker pool then hangs.
+.venv-3.12/bin/python3.12: export PYENV_VERSION = 3.12
 .venv-3.12/bin/python3.12:
-	PYENV_VERSION=3.12 python3.12 -m venv --clear .venv-3.12 || { \
+	python3.12 -c "import sys; sys.exit(sys.version_info < (3, 12, 3))" && python3.12 -m venv --clear .venv-3.12 || { \
 	  $(CONDA_CREATE) -p "$(CURDIR)/.python-3.12" python=3.12 && \
 	  .python-3.12/bin/python -m venv --clear .venv-3.12; }
 
