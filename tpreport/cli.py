@@ -100,7 +100,7 @@ def build(summary: Path | None, strict: bool, fail_on: Names, **options: Any) ->
         with summary.open("a", encoding="utf-8") as file:
             file.write(built.markdown())
     report = built.report
-    severities = {finding.severity for kernel in report.kernels for finding in kernel.findings}
+    severities = {finding.severity for finding in report.all_findings()}
     regressed = any(change.regressions for change in report.changes or ())
     _apply_fail_on(fail_on, severities, regressed)
     if strict and report.skipped_records:
@@ -122,6 +122,7 @@ def build(summary: Path | None, strict: bool, fail_on: Names, **options: Any) ->
 @option("--blob-quota", type=size, help="The most to save in all.  [default: 10GB]")
 @option("--blob-skip", type=COUNT, help="Launches of each signature to pass over first.  [default: 0]")
 @option("--blob-launches", type=COUNT, help="Launches of each signature to save; 0 is all.  [default: 1]")
+@option("--blob-storages", is_flag=True, default=None, help="Save each tensor's whole storage, not only its view.")
 def run(command: Names, site: Path | None, kernels: Names, **options: Any) -> None:
     """Run a command and record it, child processes included."""
     from tpreport.capture.settings import Settings

@@ -59,6 +59,9 @@ class Failure(TypedDict):
     traceback: NotRequired[str]
     diagnostics: NotRequired[str]
     source_line: NotRequired[Place | None]
+    failed_pass: NotRequired[str | None]
+    time: NotRequired[float | None]  # seconds since the epoch
+    test: NotRequired[str | None]
 
 
 class StageTime(NamedTuple):
@@ -91,6 +94,7 @@ class TensorData(TypedDict, total=False):
     infs: int | None
     non_finite: bool
     blob: str | None
+    blob_extent: Literal["view", "storage"] | None  # what the blob holds; early versions did not say
 
 
 # A form says what kind of thing an argument is, and so which of a launch's numbers belong to it.
@@ -166,6 +170,8 @@ class Header(TypedDict, total=False):
     gpu: str | None
     start: float | None
     run: str | None
+    command: str | None  # a digest, which is the same when the same command is run again
+    run_start: float | None
     dry: bool
     versions: dict[str, str]
     host: str | None

@@ -80,11 +80,15 @@ class Report(Struct):
     skipped: list[Problem]
     notes: list[str]
     environment: Environment
+    findings: list[FindingSummary]  # those that belong to no one kernel
     kernels: list[KernelSummary]
     changes: list[KernelChange] | None = None  # against the baseline, if there is one
 
     def count(self, *severities: str) -> int:
-        return sum(finding.severity in severities for kernel in self.kernels for finding in kernel.findings)
+        return sum(finding.severity in severities for finding in self.all_findings())
+
+    def all_findings(self) -> list[FindingSummary]:
+        return self.findings + [finding for kernel in self.kernels for finding in kernel.findings]
 
     def to_json(self) -> bytes:
         return json.format(json.encode(self), indent=1) + b"\n"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tpreport.analysis.changes import KernelChange
 from tpreport.analysis.facts import KernelFacts, VariantFacts
-from tpreport.analysis.findings import SEVERITIES, Finding, shared_memory_limit
+from tpreport.analysis.findings import SEVERITIES, Finding, run_findings, shared_memory_limit
 from tpreport.analysis.report import FORMAT, Environment, FindingSummary, KernelSummary, Report, VariantSummary
 from tpreport.model import Run, Variant
 
@@ -125,6 +125,7 @@ def report_of(
         skipped=run.problems,
         notes=run.notes,
         environment=environment,
+        findings=list(map(_finding_summary, run_findings(run))),
         kernels=sorted(kernels, key=_urgency),
         changes=changes,
     )

@@ -26,6 +26,7 @@ class VariantUse(Struct):
     trials: int = 0
     captured: int = 0
     example: Launch | None = None  # the real launch that says most: with blobs, statistics or at least arguments
+    latest: dict[str, Launch] = {}  # the last real launch of each process
     ranks: set[int] = field(default_factory=set)
     largest: dict[str, Tensor] = {}  # tensors that span 2 GiB or more
     non_finite: dict[str, Launch] = {}  # the first launch in which an argument held NaN, or else Inf
@@ -110,6 +111,9 @@ class _History:
         self._add_window(found.trials, trials, batch)
         _add_timings(found, durations)
         _add_times(found, [launch.time for launch in batch if launch.time is not None])
+        latest = {(launch.process, launch.call.variant): launch for launch in batch if not launch.call.trial}
+        for (process, variant), launch in latest.items():
+            self._uses[variant].latest[process] = launch
         if self._faulted:
             self._before_fault |= {launch.process: launch for launch in batch if launch.process in self._faulted}
 

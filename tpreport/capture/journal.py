@@ -93,6 +93,8 @@ class Journal:
         header["gpu"] = self._identity.gpu
         header["start"] = self.start
         header["run"] = self.settings.run
+        header["command"] = self.settings.command
+        header["run_start"] = self.settings.run_start
         header["dry"] = self.settings.target is not None
         header["versions"] = _versions()
         _add_private_names(header)

@@ -95,6 +95,7 @@ def record(
     blob_quota: int | None = None,
     blob_skip: int | None = None,
     blob_launches: int | None = None,
+    blob_storages: bool | None = None,
     target: str | None = None,
 ) -> Recording:
     """A recording into the folder `output`, to use in `with` or through `start()` and `stop()`.

@@ -40,7 +40,10 @@ class Settings:
     blob_quota: int = 10 << 30
     blob_skip: int = 0
     blob_launches: int = 1
+    blob_storages: bool = False
     target: str | None = None
+    command: str | None = None  # a digest, by which a later run of the same command is known
+    run_start: float | None = None
     run: str = field(default_factory=lambda: os.urandom(8).hex())
 
     @classmethod

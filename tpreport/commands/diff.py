@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tpreport.analysis.changes import KernelChange
-from tpreport.analysis.findings import findings
+from tpreport.analysis.findings import findings, run_findings
 from tpreport.analysis.survey import Survey, figures_only
 from tpreport.compare.changes import compare
 from tpreport.compare.tensors import compare_tensors
@@ -27,5 +27,7 @@ class Diff:
 
     def severities(self) -> set[str]:
         """Of the new run's findings."""
-        kernels = map(self._new.facts, self._new.run.kernels)
-        return {finding.severity for kernel in kernels for finding in findings(kernel)}
+        found = run_findings(self._new.run)
+        for kernel in self._new.run.kernels:
+            found += findings(self._new.facts(kernel))
+        return {finding.severity for finding in found}

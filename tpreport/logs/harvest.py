@@ -2,39 +2,37 @@
 
 import hashlib
 import re
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, field, msgpack
 
 from tpreport.errors import Malformed
+from tpreport.logs.lives import Lives
 from tpreport.model import Batch, Call, Frame, PackedBatch, Problem, Process, Tuning, Variant
 from tpreport.model.launches import Row, pack_batch
 
 MOST_PROBLEMS = 200
 DEEPEST_VALUE = 32
+UNKNOWN_PROCESS = "unknown"
 
 _LIBRARY = re.compile(r"^<|/(site|dist)-packages/|/lib/python3|/python/triton/|/\w\w/c\w{51}\.py$|/bin/[\w.-]+$")
 _RECORDER = re.compile(r"tritonparse/structured_logging\.py$")
 
 
-class Exit(Struct):
-    error: str | None = None
-    traceback: str = ""
-
-
 class Harvest(Struct):
     place: str = ""  # the full path of the log
+    writer: Literal["tpreport", "tritonparse"] = "tpreport"
+    marks: dict[str, "array[int]"] = {}  # by process, a checksum of each record in order, by which copies are known
     processes: list[Process] = []
     variants: list[tuple[str, Variant]] = []  # with the process that recorded each
     stages: list[tuple[str, str, bytes]] = []  # hash, stage, packed text
     batches: list[PackedBatch] = []
     tunings: list[tuple[str, Tuning]] = []
     stacks: dict[str, tuple[Frame, ...]] = {}
-    last_launches: dict[str, list[tuple[str, Call]]] = {}  # of processes whose logs say how they ended
-    exits: dict[str, Exit] = {}
-    statuses: dict[str, int] = {}  # of commands, by run
+    lives: Lives = field(default_factory=Lives)
     notes: list[str] = []
     problems: list[Problem] = []
     skipped: int = 0
@@ -105,7 +103,14 @@ class Batcher:
     def finish(self) -> list[PackedBatch]:
         return [
             PackedBatch(
-                key.name, key.variant, key.process, key.rank, len(batch.rows), batch.rows[0].time, pack_batch(batch)
+                key.name,
+                key.variant,
+                key.process,
+                key.rank,
+                len(batch.rows),
+                batch.rows[0].time,
+                batch.rows[-1].time,
+                pack_batch(batch),
             )
             for key, batch in self.batches.items()
             if batch.rows

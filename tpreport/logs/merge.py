@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from msgspec import structs
 
-from tpreport.logs.harvest import MOST_PROBLEMS, Exit, Harvest
+from tpreport.logs.harvest import MOST_PROBLEMS, Harvest
 from tpreport.logs.kernels import Kernels
+from tpreport.logs.lives import Exit
 from tpreport.model import Call, Ending, PackedBatch, Process, Run, Tuning, Variant
 from tpreport.model.stages import Stage, in_order
 
@@ -28,13 +29,7 @@ _FROM_EITHER_RECORD = (
 )
 
 
-class _FoundBatch(NamedTuple):
-    place: str
-    batch: PackedBatch
-
-
 class _FoundTuning(NamedTuple):
-    place: str
     process: str
     tuning: Tuning
 
@@ -46,16 +41,14 @@ class Merger:
         self.variants: dict[str, Variant] = {}
         self.recorded_by: dict[str, dict[str, None]] = defaultdict(dict)
         self.stages: dict[str, dict[str, Stage]] = defaultdict(dict)
-        self.batches: list[_FoundBatch] = []
+        self.batches: list[PackedBatch] = []
         self.tunings: list[_FoundTuning] = []
-        self.derived: set[str] = set()
         self.last_launches: dict[str, list[tuple[str, Call]]] = {}
         self.exits: dict[str, Exit] = {}
         self.statuses: dict[str, int] = {}
         self.blocks = 0
 
     def add(self, harvest: Harvest) -> None:
-        place = harvest.place
         self.blocks += 1
         for process in harvest.processes:
             known = self.processes.setdefault(process.id, process)
@@ -71,13 +64,11 @@ class Merger:
             self.stages[digest].setdefault(stage, Stage(stage, text))
         for batch in harvest.batches:
             batch.block = self.blocks
-            self.batches.append(_FoundBatch(place, batch))
-        self.tunings += [_FoundTuning(place, process_id, tuning) for process_id, tuning in harvest.tunings]
-        if harvest.derived:
-            self.derived.add(place)
-        self.last_launches |= harvest.last_launches
-        self.exits |= harvest.exits
-        self.statuses |= harvest.statuses
+            self.batches.append(batch)
+        self.tunings += [_FoundTuning(process_id, tuning) for process_id, tuning in harvest.tunings]
+        self.last_launches |= harvest.lives.last_launches
+        self.exits |= harvest.lives.exits
+        self.statuses |= harvest.lives.statuses
         self.run.unknown_types |= harvest.unknown_types
         self.run.stacks |= harvest.stacks
         self.run.notes += [note for note in dict.fromkeys(harvest.notes) if note not in self.run.notes]
@@ -89,7 +80,6 @@ class Merger:
         order = defaultdict(int, {process.id: index for index, process in enumerate(self.run.processes)})
         kernels = Kernels()
         self._add_variants(kernels, order)
-        self._drop_repeats_in_parsed_output()
         self._add_launches(kernels, order)
         for found in self.tunings:
             digest = next((trial.variant for trial in found.tuning.trials if trial.variant in self.variants), None)
@@ -113,26 +103,16 @@ class Merger:
                 variant.ranks = {rank for rank in ranks if rank is not None}
             kernels.add(variant)
 
-    def _drop_repeats_in_parsed_output(self) -> None:
-        raw = {found.batch.process for found in self.batches if found.place not in self.derived}
-
-        def is_repeat(place: str, process: str) -> bool:
-            return place in self.derived and process in raw
-
-        self.batches = [found for found in self.batches if not is_repeat(found.place, found.batch.process)]
-        self.tunings = [found for found in self.tunings if not is_repeat(found.place, found.process)]
-
     def _add_launches(self, kernels: Kernels, order: dict[str, int]) -> None:
-        batches = [found.batch for found in self.batches]
         block_starts: dict[tuple[str, int], float] = {}
-        for batch in batches:
+        for batch in self.batches:
             block_starts.setdefault((batch.process, batch.block), batch.start or 0)
 
         def launch_order(batch: PackedBatch) -> tuple[int, float, bool, int]:
             knew_its_rank = batch.rank is not None  # a process learns it late, and then starts another file
             return order[batch.process], block_starts[batch.process, batch.block], knew_its_rank, batch.block
 
-        for batch in sorted(batches, key=launch_order):
+        for batch in sorted(self.batches, key=launch_order):
             if batch.rank is None:
                 batch.rank = self._rank(batch.process)
             kernels.find(batch.variant, batch.name).launches.batches.append(batch)

@@ -11,7 +11,8 @@ from msgspec import Struct, convert, json
 from tpreport import log_format as log
 from tpreport.errors import Malformed, TpreportError
 from tpreport.logs import compiled
-from tpreport.logs.harvest import Batcher, Exit, Harvest, make_stack
+from tpreport.logs.harvest import UNKNOWN_PROCESS, Batcher, Harvest, make_stack
+from tpreport.logs.lives import Exit
 from tpreport.logs.native_values import LARGEST_COUNT, Forms, check_counts, check_nesting, to_definition, to_value
 from tpreport.model import Call, Failure, Process, TensorData, Trial, Tuning, Variant
 from tpreport.model.launches import Row
@@ -57,13 +58,12 @@ class _Occurrence(Struct, gc=False):
 
 
 class NativeReader:
+    """Reads one segment: a header, and the records up to the next."""
+
     def __init__(self, harvest: Harvest, batcher: Batcher) -> None:
         self.harvest = harvest
         self.batcher = batcher
-        self._begin_segment()
-
-    def _begin_segment(self) -> None:
-        self.process = Process("unknown")
+        self.process = Process(UNKNOWN_PROCESS)  # a damaged header costs itself, not the records after it
         self.stacks: dict[int, str] = {}
         self.calls: dict[int, _KnownCall] = {}
         self.launches: dict[int, _KnownLaunch] = {}
@@ -76,8 +76,6 @@ class NativeReader:
             raise TpreportError(
                 f"This log has format {version} and this tpreport reads up to {log.FORMAT}: upgrade tpreport."
             )
-        self.finish()
-        self._begin_segment()  # a damaged header costs itself, not the records after it
         header = _decode(_decode_header, record)
         _check_size(header.get("pid"), header.get("rank"))
         self.process = convert(header, Process)
@@ -119,10 +117,10 @@ class NativeReader:
             case "tuning":
                 harvest.tunings.append((process.id, _tuning(record)))
             case "exit":
-                harvest.exits[process.id] = Exit(record.get("error"), record.get("traceback", ""))
+                harvest.lives.exits[process.id] = Exit(record.get("error"), record.get("traceback", ""))
             case "status":
                 _check_size(record["status"])
-                harvest.statuses[record["run"]] = record["status"]
+                harvest.lives.statuses[record["run"]] = record["status"]
             case "note":
                 harvest.notes.append(record["text"])
 
@@ -141,7 +139,7 @@ class NativeReader:
             launch.rows.append(row)
         if self.occurrences:
             last = [launches[occurrence.id] for occurrence in self.occurrences[-LAST_LAUNCHES:]]
-            self.harvest.last_launches[self.process.id] = [(launch.kernel, launch.call) for launch in last]
+            self.harvest.lives.last_launches[self.process.id] = [(launch.kernel, launch.call) for launch in last]
 
     def _new_launch(self, call_id: int, numbers: list[int | str]) -> _KnownLaunch:
         if call_id not in self.calls:
@@ -194,7 +192,7 @@ class NativeReader:
             stack=self.harvest.keep(make_stack(stack)) if stack else None,
             trial=record.get("trial", False),
             dry=self.process.dry,
-            error=_failure(record.get("error")),
+            error=_failure(record.get("error"), self.process),
             registers=record.get("registers"),
             local_bytes=record.get("local_bytes"),
             ranks=set() if self.process.rank is None else {self.process.rank},
@@ -228,12 +226,12 @@ def _stage_times(times: log.Times | None) -> dict[str, float]:
     return compiled.stage_times(times)
 
 
-def _failure(failure: log.Failure | None) -> Failure | None:
+def _failure(failure: log.Failure | None, process: Process) -> Failure | None:
     if failure is None:
         return None
     if place := failure.get("source_line"):
         _check_size(place.line)
-    return convert(failure, Failure)
+    return convert({**failure, "process": process.id}, Failure)
 
 
 def _tensor_data(data: log.TensorData) -> TensorData:

@@ -62,7 +62,13 @@ def _parcels(pieces: Iterator[Block | Problem]) -> Iterator[list[Block | Problem
 
 
 def _scan_all(parcel: list[Block | Problem]) -> list[Harvest]:
-    return [scan(piece) if isinstance(piece, Block) else Harvest(problems=[piece], skipped=1) for piece in parcel]
+    harvests = []
+    for piece in parcel:
+        if isinstance(piece, Block):
+            harvests += scan(piece)
+        else:
+            harvests.append(Harvest(problems=[piece], skipped=1))
+    return harvests
 
 
 def _nothing_found(paths: Sequence[Path], run: Run) -> str:

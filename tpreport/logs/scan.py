@@ -3,12 +3,14 @@
 import codecs
 import io
 import json
+from array import array
 
 import msgspec
+from isal.isal_zlib import crc32
 
 from tpreport.errors import Malformed
 from tpreport.logs.blocks import Block
-from tpreport.logs.harvest import Batcher, Harvest
+from tpreport.logs.harvest import UNKNOWN_PROCESS, Batcher, Harvest
 from tpreport.logs.native import Envelope, NativeReader
 from tpreport.logs.tritonparse.reader import TritonparseReader
 from tpreport.model import Problem
@@ -21,37 +23,68 @@ _LAUNCH_START = ord("[")
 _REFUSALS = (Malformed, msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
-def scan(block: Block) -> Harvest:
-    harvest = Harvest(block.place)
-    batcher = Batcher()
-    ours = NativeReader(harvest, batcher)
-    theirs = TritonparseReader(harvest, batcher, block.place)
-
-    def read(record: bytes, line: int) -> None:
-        if record[0] == _LAUNCH_START:
-            ours.launch(record, line)
-        elif not record.startswith(b'{"t') and b'"event_type"' in record:  # saves decoding a large record twice
-            theirs.read(record, line)
-        elif (envelope := _decode_envelope(record)).tpreport is not None:
-            ours.header(envelope.tpreport, record)
-        elif envelope.type is None:
-            theirs.read(record, line)
-        else:
-            ours.read(envelope.type, record)
-
+def scan(block: Block) -> list[Harvest]:
+    """One harvest for each of tpreport's segments in the block, and one for tritonparse's records."""
+    scanner = _Scanner(block)
     for line, record in enumerate(io.BytesIO(block.data), block.line):
         try:
-            read(record, line)
+            scanner.read(record, line)
         except _REFUSALS:
-            try:
-                for repaired in _repair(record):
-                    read(repaired, line)
-            except _REFUSALS as error:
-                reason = "nested too deeply" if isinstance(error, RecursionError) else clip(str(error))
-                harvest.skip(Problem(block.name, line, reason))
-    ours.finish()
-    harvest.batches = batcher.finish()
-    return harvest
+            scanner.read_repaired(record, line)
+    return scanner.finish()
+
+
+class _Scanner:
+    def __init__(self, block: Block) -> None:
+        self._block = block
+        self._theirs = TritonparseReader(Harvest(block.place, "tritonparse"), Batcher(), block.place)
+        self._segments: list[NativeReader] = []
+        self._start_segment()
+
+    def _start_segment(self) -> None:
+        self._ours = NativeReader(Harvest(self._block.place, "tpreport"), Batcher())
+        self._segments.append(self._ours)
+        self._our_marks = array("I")
+        self._ours.harvest.marks[UNKNOWN_PROCESS] = self._our_marks
+
+    def read(self, record: bytes, line: int) -> None:
+        if record[0] == _LAUNCH_START:
+            self._ours.launch(record, line)
+        elif not record.startswith(b'{"t') and b'"event_type"' in record:  # saves decoding a large record twice
+            return self._read_theirs(record, line)
+        elif (envelope := _decode_envelope(record)).tpreport is not None:
+            self._start_segment()
+            self._ours.header(envelope.tpreport, record)
+            self._ours.harvest.marks = {self._ours.process.id: self._our_marks}
+        elif envelope.type is None:
+            return self._read_theirs(record, line)
+        else:
+            self._ours.read(envelope.type, record)
+        self._our_marks.append(crc32(record.strip()))
+        return None
+
+    def _read_theirs(self, record: bytes, line: int) -> None:
+        process = self._theirs.read(record, line)
+        marks = self._theirs.harvest.marks
+        if process not in marks:
+            marks[process] = array("I")
+        marks[process].append(crc32(record.strip()))
+
+    def read_repaired(self, record: bytes, line: int) -> None:
+        try:
+            for repaired in _repair(record):
+                self.read(repaired, line)
+        except _REFUSALS as error:
+            reason = "nested too deeply" if isinstance(error, RecursionError) else clip(str(error))
+            self._theirs.harvest.skip(Problem(self._block.name, line, reason))
+
+    def finish(self) -> list[Harvest]:
+        for segment in self._segments:
+            segment.finish()
+        readers: list[NativeReader | TritonparseReader] = [*self._segments, self._theirs]
+        for reader in readers:
+            reader.harvest.batches = reader.batcher.finish()
+        return [reader.harvest for reader in readers]
 
 
 def _repair(line: bytes) -> list[bytes]:

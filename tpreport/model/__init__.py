@@ -1,7 +1,8 @@
 """The typed model of a recorded run. Nothing that uses it knows which log format it came from."""
 
+from tpreport.model.blobs import Blob
 from tpreport.model.launches import Batch, Call, Launch, Launches, PackedBatch, TensorData
-from tpreport.model.run import Blob, Ending, Frame, Kernel, Problem, Process, Run, Trial, Tuning
+from tpreport.model.run import Ending, Frame, Kernel, Problem, Process, Run, Trial, Tuning
 from tpreport.model.stages import Stage
 from tpreport.model.values import Function, Group, Opaque, Scalar, Symbol, Tensor, Value
 from tpreport.model.variants import Definition, Failure, Parameter, Place, Source, Variant

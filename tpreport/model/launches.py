@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
+from typing import Literal
 
 import zstandard
 from msgspec import Struct, msgpack
@@ -43,6 +44,7 @@ class TensorData(Struct, frozen=True, omit_defaults=True):
     infs: int | None = None
     non_finite: bool = False  # set even where the counts are unknown
     blob: str | None = None  # its BLAKE2b hash
+    blob_extent: Literal["view", "storage"] | None = None  # None if the log does not say
 
 
 class Launch(Struct, frozen=True):
@@ -79,6 +81,7 @@ class PackedBatch(Struct):
     rank: int | None
     count: int
     start: float | None
+    end: float | None
     packed: bytes
     block: int = 0
 

@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct, field
 
+from tpreport.model.blobs import Blob
 from tpreport.model.launches import Launches
 from tpreport.model.variants import Variant
 
@@ -26,6 +27,8 @@ class Process(Struct):
     gpu: str | None = None
     dry: bool = False  # compiled for a target without running
     run: str | None = None  # the `tpreport run` that it belongs to
+    command: str | None = None  # a digest, which is the same when the same command is run again
+    run_start: float | None = None
     user: str | None = None
     host: str | None = None
     home: str | None = None
@@ -86,18 +89,6 @@ class Problem(Struct, frozen=True):
     def __str__(self) -> str:
         where = f"{self.file}:{self.line}" if self.line else self.file
         return f"{where}: {self.reason}"
-
-
-class Blob(Struct, frozen=True):
-    """Where a tensor blob lies: a file, or a member of an archive."""
-
-    path: str
-    member: str | None
-    size: int
-
-    @property
-    def suffix(self) -> str:
-        return ".bin.gz" if (self.member or self.path).endswith(".gz") else ".bin"
 
 
 class Run(Struct):

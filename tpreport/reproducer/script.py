@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from tpreport.analysis.facts import VariantFacts
-from tpreport.analysis.findings import shared_limit
+from tpreport.analysis.findings.shared_memory_limit import shared_limit
 from tpreport.analysis.specialisation import options
 from tpreport.errors import Malformed
 from tpreport.ir.stages import Stages

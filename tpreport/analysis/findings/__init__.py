@@ -10,26 +10,36 @@ from tpreport.analysis.findings import (
     convert_in_loop,
     failed,
     global_not_buffer,
+    gpu_fault,
     low_occupancy,
     narrow_access,
+    no_allocator,
     non_finite,
     offset_overflow,
+    process_ended,
     rank_divergence,
     recompiles,
+    retuning,
     shared_memory_limit,
     spills,
+    tensor_memory_limit,
 )
 from tpreport.analysis.findings.rule import SEVERITIES, Finding, Rule, Severity
-from tpreport.analysis.findings.shared_memory_limit import shared_limit
+from tpreport.model import Run
 
-__all__ = ["RULES", "RULE_NAMES", "SEVERITIES", "Finding", "Rule", "Severity", "findings", "shared_limit"]
+__all__ = ["RULES", "RULE_NAMES", "SEVERITIES", "Finding", "Rule", "Severity", "findings", "run_findings"]
 
 # Findings of one severity are shown in this order: those of the kernel, then those of each variant.
 RULES = [
+    gpu_fault.RULE,
+    process_ended.RULE,
     failed.RULE,
+    no_allocator.RULE,
     rank_divergence.RULE,
     recompiles.RULE,
+    retuning.RULE,
     shared_memory_limit.RULE,
+    tensor_memory_limit.RULE,
     spills.RULE,
     offset_overflow.RULE,
     non_finite.RULE,
@@ -49,6 +59,19 @@ def findings(kernel: KernelFacts) -> list[Finding]:
             found += rule.check_kernel(kernel)
     for facts in kernel.variants:
         found += _variant_findings(facts)
+    return _most_severe_first(found)
+
+
+def run_findings(run: Run) -> list[Finding]:
+    """Those that belong to no one kernel, the most severe first."""
+    found: list[Finding] = []
+    for rule in RULES:
+        if rule.check_run:
+            found += rule.check_run(run)
+    return _most_severe_first(found)
+
+
+def _most_severe_first(found: list[Finding]) -> list[Finding]:
     return sorted(found, key=lambda finding: SEVERITIES.index(finding.severity))
 
 

@@ -1,9 +1,9 @@
-"""A variant that did not compile or load, and a process that ended badly after a launch."""
+"""A variant that did not compile or load."""
 
 import re
 from collections.abc import Iterator
 
-from tpreport.analysis.facts import KernelFacts, VariantFacts
+from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule
 from tpreport.analysis.findings.shared_memory_limit import shared_limit
 from tpreport.model import Failure
@@ -47,19 +47,4 @@ def _cause(error: Failure) -> str:
     return error.message.strip().rpartition("\n")[2]
 
 
-def check_kernel(kernel: KernelFacts) -> Iterator[Finding]:
-    for ending in kernel.kernel.endings:
-        whose = "" if ending.rank is None else f" of rank {ending.rank}"
-        first_line = ending.message.strip().partition("\n")[0]
-        detail = ["Last launches, latest at the end:", *ending.last_launches, "", ending.traceback]
-        yield Finding(
-            RULE.name,
-            "error" if ending.certain else "warning",
-            f"{clip(first_line)} This kernel was the last launch{whose}.",
-            "Run the reproducer. An earlier launch may be at fault: `CUDA_LAUNCH_BLOCKING=1` tells.",
-            variant=ending.variant,
-            detail="\n".join(detail).strip(),
-        )
-
-
-RULE = Rule("failed", check_variant, check_kernel, explains_losing=True)
+RULE = Rule("failed", check_variant, explains_losing=True)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from tpreport.analysis.accesses import Access
 from tpreport.analysis.facts import KernelFacts, VariantFacts
-from tpreport.model import Place
+from tpreport.model import Place, Run
 
 type Severity = Literal["error", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
@@ -29,6 +29,7 @@ class Rule(Struct, frozen=True):
     name: str
     check_variant: Callable[[VariantFacts], Iterable[Finding]] | None = None  # need not fill in `Finding.variant`
     check_kernel: Callable[[KernelFacts], Iterable[Finding]] | None = None
+    check_run: Callable[[Run], Iterable[Finding]] | None = None
     explains_losing: bool = False  # worth saying of an autotune config that lost
 
 

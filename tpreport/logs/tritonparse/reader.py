@@ -10,7 +10,7 @@ from msgspec import Raw, Struct, convert, json
 from tpreport.errors import Malformed
 from tpreport.file_names import files_named
 from tpreport.logs import compiled
-from tpreport.logs.harvest import Batcher, Harvest, Slot, Stack, make_stack
+from tpreport.logs.harvest import UNKNOWN_PROCESS, Batcher, Harvest, Slot, Stack, make_stack
 from tpreport.logs.tritonparse import signature
 from tpreport.logs.tritonparse.source import PythonSource, definition_in, parameter_names
 from tpreport.logs.tritonparse.tuning import decode_tuning
@@ -110,7 +110,8 @@ class TritonparseReader:
         self.processes: dict[int | None, Process] = {}
         self.launches: dict[tuple[object, ...], _KnownLaunch] = {}
 
-    def read(self, record: bytes, line: int) -> None:
+    def read(self, record: bytes, line: int) -> str:
+        """Returns the id of the process that wrote the record."""
         event = _decode_event(record)
         if event.event_type == "launch":
             self._launch(event, line)
@@ -123,6 +124,7 @@ class TritonparseReader:
             self.harvest.derived = True
         else:
             self.harvest.unknown_types.add(event.event_type)
+        return self._process(event).id if event.pid else UNKNOWN_PROCESS
 
     def _process(self, event: _Event) -> Process:
         if event.pid not in self.processes:
