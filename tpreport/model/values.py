@@ -23,6 +23,7 @@ class Scalar(_Value, frozen=True):
 
     type: ScalarType
     text: str
+    shortened: bool = False  # a path in the text was cut for privacy; never set in a log
 
     def __post_init__(self) -> None:
         try:
