@@ -17,6 +17,7 @@ class Architecture(NamedTuple):
     shared_reserved: int = 0  # by the driver, per block
     warp_size: int = 32
     most_registers: int = 255  # per thread
+    tensor_columns: int = 0  # of tensor memory, which the resident blocks share
 
 
 class Peak(NamedTuple):
@@ -71,7 +72,7 @@ ARCHITECTURES = {
     "sm_86": _nvidia(warps=48, blocks=16, pool_kib=100, limit=101_376),
     "sm_89": _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376),
     "sm_90": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448),
-    "sm_100": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448),
+    "sm_100": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448)._replace(tensor_columns=512),
     "sm_120": _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376),
     "gfx90a": _CDNA,
     "gfx942": _CDNA,
