@@ -28,6 +28,7 @@ def size(text: str) -> int:
     return int(float(match["number"]) * _PREFIXES[match["prefix"].upper()])
 
 
+UNUSABLE = 2  # the exit status for bad usage or unusable input
 PATH = click.Path(path_type=Path)
 COUNT = click.IntRange(0)
 type Names = tuple[str, ...]
@@ -36,6 +37,9 @@ type Paths = tuple[Path, ...]
 logs_argument = argument("logs", nargs=-1, required=True, type=PATH)
 folder_option = option("-o", "--output", type=PATH, required=True, help="The folder to write to.")
 kernel_option = option("--kernel", "kernels", multiple=True, metavar="GLOB", help="Only these kernels. Repeatable.")
+all_runs_option = option(
+    "--all-runs", is_flag=True, help="Include runs that a later run of the same command superseded."
+)
 assemble_option = option("--assemble", is_flag=True, help="Run ptxas and nvdisasm for missing registers and SASS.")
 keep_paths_option = option("--keep-paths", is_flag=True, help="Keep user names, host names and full paths.")
 json_option = option("--json", is_flag=True, help="Print JSON.")
@@ -50,10 +54,10 @@ def commands() -> None:
     """Static HTML reports of what the Triton GPU compiler did."""
 
 
-def _load(logs: Paths, kernels: Names = (), assemble: bool = False, keep_paths: bool = False) -> "Run":
+def _load(logs: Paths, kernels: Names = (), **options: Any) -> "Run":
     from tpreport.load.loader import load
 
-    loaded = load(logs, kernels, assemble=assemble, keep_paths=keep_paths)
+    loaded = load(logs, kernels, **options)
     terminal.show_losses(loaded.losses.skipped, loaded.losses.skipped_records, loaded.losses.warnings)
     return loaded.run
 
@@ -72,6 +76,7 @@ def _apply_fail_on(checks: Names, severities: set[str], regressed: bool) -> None
 @logs_argument
 @option("-o", "--output", type=PATH, default="site", show_default=True, help="A folder, a .zip or one .html file.")
 @kernel_option
+@all_runs_option
 @option("--title", default="Triton report", help="The report's title.")
 @option("--notes", type=PATH, help="A Markdown file to show on the index.")
 @option("--baseline", type=PATH, help="Logs of an earlier run to compare with.")
@@ -128,19 +133,21 @@ def run(command: Names, site: Path | None, kernels: Names, **options: Any) -> No
     from tpreport.capture.settings import Settings
     from tpreport.commands import run as runner
 
-    settings = Settings.resolve(**options, kernels=kernels or None)
+    settings = Settings.resolve(**options, kernels=kernels or None, command=command)
     status = runner.run(command, settings)
     if site:
         try:
             terminal.show_built(tpreport.build(settings.output, site), error=True)  # stdout is the command's
         except TpreportError as error:
             terminal.say(f"tpreport: {error}", error=True)
+            status = status or UNUSABLE
     runner.exit_like(status)
 
 
 @commands.command()
 @logs_argument
 @kernel_option
+@all_runs_option
 @assemble_option
 @keep_paths_option
 @json_option
@@ -158,16 +165,17 @@ def info(json: bool, **options: Any) -> None:
 @commands.command()
 @logs_argument
 @kernel_option
+@all_runs_option
 @option("--launch", type=COUNT, help="A launch's number, as on the kernel's page.")
 @option("--variant", help="The start of a variant's hash.")
 @option("-o", "--output", type=PATH, default=".", help="The folder to write to.")
 @option("--template", type=PATH, help="A Jinja template for the script.")
 @keep_paths_option
-def reproduce(logs: Paths, kernels: Names, keep_paths: bool, **choice: Any) -> None:
+def reproduce(logs: Paths, kernels: Names, all_runs: bool, keep_paths: bool, **choice: Any) -> None:
     """Write the script for one launch or variant."""
     from tpreport.commands.reproduce import reproduce
 
-    path, script = reproduce(_load(logs, kernels, keep_paths=keep_paths), **choice)
+    path, script = reproduce(_load(logs, kernels, all_runs=all_runs, keep_paths=keep_paths), **choice)
     for note in script.notes:
         terminal.say(f"note: {note}", error=True)
     terminal.say(str(path))
@@ -177,6 +185,7 @@ def reproduce(logs: Paths, kernels: Names, keep_paths: bool, **choice: Any) -> N
 @argument("old", type=PATH)
 @argument("new", type=PATH)
 @kernel_option
+@all_runs_option
 @option("--ir", is_flag=True, help="Print TTGIR diffs.")
 @option("--tensors", is_flag=True, help="Compare saved tensors. Needs torch.")
 @option("--atol", type=click.FloatRange(0), default=1e-5, show_default=True, help="Absolute tolerance for --tensors.")
@@ -218,11 +227,12 @@ def diff(
 @logs_argument
 @folder_option
 @kernel_option
-def extract(logs: Paths, output: Path, kernels: Names) -> None:
+@all_runs_option
+def extract(logs: Paths, output: Path, kernels: Names, all_runs: bool) -> None:
     """Write IR stages and source as plain files."""
     from tpreport.commands.extract import extract
 
-    files = extract(_load(logs, kernels, keep_paths=True), output)
+    files = extract(_load(logs, kernels, all_runs=all_runs, keep_paths=True), output)
     terminal.say(f"{plural(files, 'file')}: {output}")
 
 
@@ -230,11 +240,12 @@ def extract(logs: Paths, output: Path, kernels: Names) -> None:
 @logs_argument
 @folder_option
 @kernel_option
-def export(logs: Paths, output: Path, kernels: Names) -> None:
+@all_runs_option
+def export(logs: Paths, output: Path, kernels: Names, all_runs: bool) -> None:
     """Write NDJSON that tritonparse's tools read."""
     from tpreport.commands.export import export
 
-    records = export(_load(logs, kernels, keep_paths=True), output)
+    records = export(_load(logs, kernels, all_runs=all_runs, keep_paths=True), output)
     terminal.say(f"{plural(records, 'record')}: {output}")
 
 
@@ -254,4 +265,4 @@ def main() -> None:
 
 def _stop(reason: str) -> None:
     terminal.say(f"tpreport: {reason}", error=True)
-    sys.exit(2)
+    sys.exit(UNUSABLE)

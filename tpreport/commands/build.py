@@ -39,6 +39,7 @@ class BuildRequest(Struct, kw_only=True):
     notes: Path | None
     baseline: list[Path]
     source_root: Path | None
+    all_runs: bool
     assemble: bool
     blob_budget: int | None  # None leaves all blobs out
     keep_paths: bool
@@ -54,6 +55,7 @@ def build(
     notes: StrPath | None = None,
     baseline: Logs | None = None,
     source_root: StrPath | None = None,
+    all_runs: bool = False,
     assemble: bool = False,
     blobs: bool = True,
     blob_budget: int = BLOB_BUDGET,
@@ -73,6 +75,7 @@ def build(
         notes=Path(notes) if notes else None,
         baseline=as_paths(baseline) if baseline else [],
         source_root=Path(source_root) if source_root else None,
+        all_runs=all_runs,
         assemble=assemble,
         blob_budget=blob_budget if blobs else None,
         keep_paths=keep_paths,
@@ -94,6 +97,7 @@ def _build(request: BuildRequest) -> Built:
         loaded = load(
             request.logs,
             request.kernels,
+            all_runs=request.all_runs,
             assemble=request.assemble,
             keep_paths=request.keep_paths,
             source_root=request.source_root,
@@ -109,7 +113,9 @@ def _build(request: BuildRequest) -> Built:
 
 def _load_baseline(request: BuildRequest, current: Loaded) -> Run:
     """What the baseline lost is added to the current run's losses, as it makes the comparison less complete."""
-    baseline = load(request.baseline, assemble=request.assemble, keep_paths=request.keep_paths)
+    baseline = load(
+        request.baseline, all_runs=request.all_runs, assemble=request.assemble, keep_paths=request.keep_paths
+    )
     baseline.run.narrow(request.kernels)
     current.run.skipped_records += baseline.run.skipped_records
     current.run.problems += map(_of_baseline, baseline.run.problems)

@@ -8,6 +8,7 @@ from msgspec import json
 
 from tpreport.errors import Malformed, TpreportError
 from tpreport.logs.blobs import copy_blob
+from tpreport.logs.tritonparse.reader import EXPORTER
 from tpreport.logs.tritonparse.writer import TritonparseWriter, blob_path
 from tpreport.model import Run
 
@@ -37,4 +38,4 @@ def export(run: Run, output: Path) -> int:
 
 def _file_name(rank: int | None) -> str:
     rank_part = "" if rank is None else f"rank_{rank}_"
-    return f"dedicated_log_triton_trace_tpreport_{rank_part}.ndjson"
+    return f"dedicated_log_triton_trace_{EXPORTER}_{rank_part}.ndjson"

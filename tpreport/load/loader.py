@@ -29,13 +29,14 @@ def load(
     logs: Sequence[Path],
     kernels: Sequence[str] = (),
     *,
+    all_runs: bool = False,
     assemble: bool = False,
     keep_paths: bool = False,
     source_root: Path | None = None,
     progress: Progress = silent,
 ) -> Loaded:
     """Unless `keep_paths` is set, the run that comes back holds nothing private, and has no way to the raw text."""
-    run = read_logs(logs, kernels, progress)
+    run = read_logs(logs, kernels, all_runs, progress)
     losses = Losses(list(run.problems), run.skipped_records, run.warnings)
     if source_root:
         add_sources(run, source_root)

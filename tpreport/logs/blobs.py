@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tpreport.errors import Malformed
-from tpreport.logs.files import UNREADABLE, chunks, open_blob
+from tpreport.logs.archived_blobs import LARGEST_BLOB, open_blob
+from tpreport.logs.streams import UNREADABLE, chunks
 from tpreport.model import Blob, Run
-
-LARGEST_BLOB = 16 << 30
 
 
 def contents(blob: Blob, digest: str) -> Iterator[bytes]:
@@ -17,7 +16,7 @@ def contents(blob: Blob, digest: str) -> Iterator[bytes]:
     hasher = hashlib.blake2b()
     size = 0
     with open_blob(blob) as file:
-        for piece in chunks(file, 1 << 20):
+        for piece in chunks(file):
             hasher.update(piece)
             size += len(piece)
             if size > LARGEST_BLOB:

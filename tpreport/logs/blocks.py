@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from tpreport.logs.files import UNREADABLE, Candidate, chunks
+from tpreport.logs.files import Candidate
+from tpreport.logs.streams import UNREADABLE
 from tpreport.model import Problem
 
 BLOCK = 2 << 20
@@ -15,6 +16,8 @@ LARGEST_RECORD = 128 << 20
 LONGEST_GAP = 512 << 20  # bytes without one record, after which the rest of a file is given up
 LARGEST_LOG = 256 << 30
 
+_HEAD = 1 << 20  # a log shows what it is within these bytes
+_CLP_ADVICE = "CLP archives are not read. Convert it with `tritonparseoss parse FILE -o DIR`, and build from DIR"
 _SIGNS = re.compile(rb'"event_type"\s*:|"tpreport"\s*:\s*\d')
 _TRITON_EVENT = re.compile(rb'"event_type"\s*:\s*"(compilation|launch|autotune)')
 _DOCUMENT = re.compile(rb"\s*(?:\[\s*\{|\{[ \t\r]*\n)")
@@ -30,20 +33,16 @@ class Block(NamedTuple):
 
 def split(candidate: Candidate) -> Iterator[Block | Problem]:
     """The file's blocks, and what stopped the reading. A file that is not a log gives nothing."""
-    expected = candidate.named or ".ndjson" in candidate.name
-    try:
-        with candidate.open() as raw:
-            pieces = _Pieces(chunks(raw, BLOCK))
-            head = pieces.take(1 << 20).removeprefix(codecs.BOM_UTF8)
-            if not _is_log(head):
-                if expected and (head.strip() or pieces.error):
-                    yield Problem(candidate.name, None, pieces.error or "not a tpreport or tritonparse log in UTF-8")
-                return
-            cut = _document if _DOCUMENT.match(head) else _lines
-            yield from cut(candidate, head, pieces)
-    except UNREADABLE as error:
-        if expected:
-            yield Problem(candidate.name, None, getattr(error, "strerror", None) or str(error))
+    if candidate.name.endswith(".clp"):
+        yield Problem(candidate.name, None, _CLP_ADVICE)
+        return
+    pieces = _Pieces(candidate.chunks)
+    head = pieces.take(_HEAD).removeprefix(codecs.BOM_UTF8)
+    if _is_log(head):
+        cut = _document if _DOCUMENT.match(head) else _lines
+        yield from cut(candidate, head, pieces)
+    elif candidate.expected and (head.strip() or pieces.error):
+        yield Problem(candidate.name, None, pieces.error or "not a tpreport or tritonparse log in UTF-8")
 
 
 def _is_log(head: bytes) -> bool:
@@ -72,7 +71,7 @@ class _Pieces:
                 taken.append(piece)
                 length += len(piece)
         except UNREADABLE as error:
-            self.error = str(error)
+            self.error = getattr(error, "strerror", None) or str(error)
         self.total += length
         if self.total > LARGEST_LOG:
             self.error = f"the log is over the limit of {LARGEST_LOG >> 30} GiB"

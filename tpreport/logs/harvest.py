@@ -37,7 +37,19 @@ class Harvest(Struct):
     problems: list[Problem] = []
     skipped: int = 0
     unknown_types: set[str] = set()
-    derived: bool = False  # tritonparse's parsed output, which repeats its raw log
+    parsed: bool = False  # by tritonparse, from its raw log
+    exported: bool = False  # by tpreport
+
+    def forget(self, process_id: str) -> None:
+        """Drop what one process recorded."""
+        self.processes = [process for process in self.processes if process.id != process_id]
+        self.variants = [(by, variant) for by, variant in self.variants if by != process_id]
+        self.batches = [batch for batch in self.batches if batch.process != process_id]
+        self.tunings = [(by, tuning) for by, tuning in self.tunings if by != process_id]
+        if self.writer == "tpreport":  # a segment is of one process, so all else in it is that one's too
+            self.stages = []
+            self.notes = []
+            self.lives = Lives()
 
     def skip(self, problem: Problem) -> None:
         self.skipped += 1

@@ -1,30 +1,41 @@
 """Reads logs into the model."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-from isal import isal_zlib
 
 from tpreport import parallel
 from tpreport.errors import TpreportError
 from tpreport.logs import files
+from tpreport.logs.accounts import drop_second_accounts
 from tpreport.logs.blocks import BLOCK, Block, split
+from tpreport.logs.copies import drop_copies
 from tpreport.logs.harvest import Harvest
 from tpreport.logs.merge import Merger
+from tpreport.logs.reruns import drop_superseded
 from tpreport.logs.scan import scan
+from tpreport.logs.sharing import Sharing
 from tpreport.model import Blob, Problem, Run
 from tpreport.progress import Progress, silent
+from tpreport.wording import plural
 
 
-def read_logs(paths: Sequence[Path], globs: Sequence[str] = (), progress: Progress = silent) -> Run:
+def read_logs(
+    paths: Sequence[Path], globs: Sequence[str] = (), all_runs: bool = False, progress: Progress = silent
+) -> Run:
     """The kernels that match a glob, or all. Raises TpreportError if there is none."""
     merger = Merger()
-    for harvests in parallel.stream(_scan_all, _parcels(_pieces(paths, merger.run.blobs))):
-        for harvest in harvests:
-            merger.add(harvest)
-        progress("Reading", merger.blocks, None)
+    harvests = _harvests(paths, merger.run.blobs, progress)
+    drop_copies(harvests)
+    drop_second_accounts(harvests)
+    superseded = 0 if all_runs else drop_superseded(harvests)
+    for harvest in harvests:
+        merger.add(harvest)
     run = merger.finish()
+    if superseded:
+        run.notes.append(
+            f"Left out: {plural(superseded, 'earlier run')}, superseded by a later run of the same command. "
+            "--all-runs includes every run."
+        )
     if not run.kernels:
         raise TpreportError(_nothing_found(paths, run))
     run.narrow(globs)
@@ -33,18 +44,14 @@ def read_logs(paths: Sequence[Path], globs: Sequence[str] = (), progress: Progre
     return run
 
 
-def _pieces(paths: Sequence[Path], blobs: dict[str, Blob]) -> Iterator[Block | Problem]:
-    """The blocks of all logs. A copy of a log, such as an archive beside its contents, is read once."""
-    seen = set()
-    for candidate in files.find(paths, blobs):
-        rank = tuple(re.findall(r"rank_\d+", candidate.place)[-1:])
-        for piece in split(candidate):
-            if isinstance(piece, Block):
-                mark = (rank, piece.line, len(piece.data), isal_zlib.crc32(piece.data))
-                if mark in seen:
-                    continue
-                seen.add(mark)
-            yield piece
+def _harvests(paths: Sequence[Path], blobs: dict[str, Blob], progress: Progress) -> list[Harvest]:
+    pieces = (piece for candidate in files.find(paths, blobs) for piece in split(candidate))
+    sharing = Sharing()
+    harvests: list[Harvest] = []
+    for scanned in parallel.stream(_scan_all, _parcels(pieces)):
+        harvests += map(sharing.share, scanned)
+        progress("Reading", len(harvests), None)
+    return harvests
 
 
 def _parcels(pieces: Iterator[Block | Problem]) -> Iterator[list[Block | Problem]]:

@@ -51,17 +51,18 @@ class _Scanner:
         if record[0] == _LAUNCH_START:
             self._ours.launch(record, line)
         elif not record.startswith(b'{"t') and b'"event_type"' in record:  # saves decoding a large record twice
-            return self._read_theirs(record, line)
+            self._read_theirs(record, line)
+            return
         elif (envelope := _decode_envelope(record)).tpreport is not None:
             self._start_segment()
             self._ours.header(envelope.tpreport, record)
             self._ours.harvest.marks = {self._ours.process.id: self._our_marks}
         elif envelope.type is None:
-            return self._read_theirs(record, line)
+            self._read_theirs(record, line)
+            return
         else:
             self._ours.read(envelope.type, record)
         self._our_marks.append(crc32(record.strip()))
-        return None
 
     def _read_theirs(self, record: bytes, line: int) -> None:
         process = self._theirs.read(record, line)
@@ -84,7 +85,8 @@ class _Scanner:
         readers: list[NativeReader | TritonparseReader] = [*self._segments, self._theirs]
         for reader in readers:
             reader.harvest.batches = reader.batcher.finish()
-        return [reader.harvest for reader in readers]
+        harvests = [reader.harvest for reader in readers]
+        return [harvest for harvest in harvests if harvest.skipped or any(harvest.marks.values())]
 
 
 def _repair(line: bytes) -> list[bytes]:

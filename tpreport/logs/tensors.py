@@ -7,7 +7,8 @@ from typing import Any
 
 from tpreport.errors import TpreportError
 from tpreport.logs import blobs
-from tpreport.logs.files import BLOB_NAME, UNREADABLE
+from tpreport.logs.archives import BLOB_NAME
+from tpreport.logs.streams import UNREADABLE
 from tpreport.model import Blob
 
 

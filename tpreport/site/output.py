@@ -1,10 +1,13 @@
 """Puts a finished report in place without touching anything that tpreport did not write."""
 
+import errno
+import os
 import shutil
 import signal
 import tempfile
 import threading
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -44,7 +47,11 @@ def staging(output: Path) -> Iterator[Path]:
         raise TpreportError(
             f"{output} exists and is not an earlier tpreport report, so it was left alone. Choose another -o."
         )
-    folder = Path(tempfile.mkdtemp(prefix=STAGING, dir=_nearest_folder(output)))
+    prefix = f"{STAGING}{zlib.crc32(os.fsencode(output.resolve())):08x}-"
+    home = _staging_home(output)
+    _remove_leftovers(home, prefix)
+    _remove_leftovers(output, STAGING)  # version 0.1 worked inside the site
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=home))
     try:
         (folder / "site").mkdir()
         yield folder / "site"
@@ -53,16 +60,24 @@ def staging(output: Path) -> Iterator[Path]:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _nearest_folder(output: Path) -> Path:
-    if output.is_dir():
-        return output
-    return next(parent for parent in output.absolute().parents if parent.exists())
+def _staging_home(output: Path) -> Path:
+    """Beside the output, so that a move is a rename. Never inside it, where a kill would leave it to be published."""
+    target = output.resolve()
+    beside = next((parent for parent in target.parents if parent.exists()), None)
+    if beside is None or os.path.ismount(target) or (target.is_dir() and not os.access(beside, os.W_OK)):
+        return Path(tempfile.gettempdir())
+    return beside
+
+
+def _remove_leftovers(folder: Path, prefix: str) -> None:
+    """Of builds that were killed."""
+    for leftover in folder.glob(f"{prefix}*/site"):
+        shutil.rmtree(leftover.parent, ignore_errors=True)
 
 
 def _replaceable(output: Path) -> bool:
     if output.is_dir():
-        is_empty = all(path.name.startswith(STAGING) for path in output.iterdir())
-        return is_empty or _earlier_files(output) is not None
+        return _earlier_files(output) is not None or _is_empty(output)
     if not is_file_output(output) or not output.is_file():
         return False
     if zipfile.is_zipfile(output):
@@ -71,6 +86,16 @@ def _replaceable(output: Path) -> bool:
     with output.open("rb") as file:
         head = file.read(_HEAD_BYTES)
     return not head or _GENERATOR_TAG in head
+
+
+def _is_empty(folder: Path) -> bool:
+    """But for what a build may have made before it was killed."""
+    assets = (folder / MANIFEST).parent
+    for path in folder.iterdir():
+        is_bare_assets = path == assets and path.is_dir() and not any(path.iterdir())
+        if not is_bare_assets and not path.name.startswith(STAGING):
+            return False
+    return True
 
 
 def _earlier_files(site: Path) -> set[str] | None:
@@ -83,13 +108,18 @@ def _earlier_files(site: Path) -> set[str] | None:
 
 def move_into_place(staged: Path, output: Path) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
-    staged.replace(output)
+    try:
+        staged.replace(output)
+    except OSError as error:
+        if error.errno != errno.EXDEV:  # the output is a file system of its own
+            raise
+        shutil.move(staged, output)
 
 
 def replace_site(site: Path, names: list[str], output: Path) -> None:
     """Files that someone added to an earlier site, such as logs, a CNAME or .git, stay where they are."""
-    (site / MANIFEST).write_bytes(json.encode(_Manifest(names)))
     if not output.exists():
+        (site / MANIFEST).write_bytes(json.encode(_Manifest(names)))
         move_into_place(site, output)
         return
     earlier = _earlier_files(output) or set()
@@ -99,11 +129,16 @@ def replace_site(site: Path, names: list[str], output: Path) -> None:
                 f"{output / name} was not written by tpreport, so the site was left alone. Move that file."
             )
     with _uninterrupted():
-        for folder in {(output / name).parent for name in names}:
-            folder.mkdir(parents=True, exist_ok=True)
-        for name in [*names, MANIFEST]:
-            (site / name).replace(output / name)
+        _put_manifest(site, sorted(earlier.union(names)), output)  # after a kill, the next build knows all as its own
+        for name in names:
+            move_into_place(site / name, output / name)
         _remove(output, earlier - set(names))
+        _put_manifest(site, names, output)
+
+
+def _put_manifest(site: Path, names: list[str], output: Path) -> None:
+    (site / MANIFEST).write_bytes(json.encode(_Manifest(names)))
+    move_into_place(site / MANIFEST, output / MANIFEST)
 
 
 def _remove(site: Path, names: set[str]) -> None:

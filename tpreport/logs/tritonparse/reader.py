@@ -19,6 +19,8 @@ from tpreport.model import Call, Definition, Parameter, Process, TensorData, Var
 from tpreport.model.launches import Row
 from tpreport.model.stages import Stage, in_order
 
+EXPORTER = "tpreport"  # in each exported record, and as the user in the names of exported files
+
 _LARGEST_CACHED = 1 << 16  # bytes of one launch
 _NULL = Raw(b"null")
 _DERIVED = {"launch_diff", "ir_analysis", "autotune_analysis", "autotune_summary", "roofline"}  # by its parser
@@ -73,6 +75,7 @@ class _Event(Struct):
     extracted_args: Raw = _NULL
     payload: Raw = _NULL
     occurrence_id: Raw = _NULL
+    exported_by: str | None = None
 
 
 class _KnownLaunch(NamedTuple):
@@ -121,13 +124,14 @@ class TritonparseReader:
             tuning = decode_tuning(record)
             self.harvest.tunings.append((self._process(event).id, tuning))
         elif event.event_type in _DERIVED:
-            self.harvest.derived = True
+            self.harvest.parsed = True
         else:
             self.harvest.unknown_types.add(event.event_type)
         return self._process(event).id if event.pid else UNKNOWN_PROCESS
 
     def _process(self, event: _Event) -> Process:
         if event.pid not in self.processes:
+            self.harvest.exported |= EXPORTER in (event.exported_by, self.user)
             process = Process(
                 id=f"{self.host or ''}:{event.pid}",
                 pid=event.pid,
@@ -166,13 +170,13 @@ class TritonparseReader:
         if len(event.extracted_args) + len(event.stack) + len(event.compilation_metadata) > _LARGEST_CACHED:
             for cached in (_caller, _variant, _arguments):
                 cached.cache_clear()
-        self.harvest.derived |= event.occurrence_id != _NULL
+        self.harvest.parsed |= event.occurrence_id != _NULL
         name = json.decode(event.name, type=str)
         return _KnownLaunch(self.batcher.slot(process.id, self.rank, name, call), arguments.data or None)
 
     def _compilation(self, event: _Event) -> None:
         payload = json.decode(event.payload, type=_Payload)
-        self.harvest.derived |= payload.source_mappings != _NULL
+        self.harvest.parsed |= payload.source_mappings != _NULL
         metadata = payload.metadata
         if metadata.get("fake") or metadata.get("is_fake"):  # the parser's placeholder for a missing compilation
             return

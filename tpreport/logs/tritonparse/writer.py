@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw, json
 
+from tpreport.logs.tritonparse.reader import EXPORTER
 from tpreport.memo import Memo
 from tpreport.model import Group, Kernel, Launch, Opaque, Process, Run, Scalar, Tensor, TensorData, Value, Variant
 from tpreport.model.values import show
@@ -89,6 +90,7 @@ class TritonparseWriter:
             }
         return {
             "event_type": "compilation",
+            "exported_by": EXPORTER,
             "pid": pid,
             "stack": self.stacks[variant.stack],
             "timestamp": _timestamp(time),
@@ -99,6 +101,7 @@ class TritonparseWriter:
         call = launch.call
         return {
             "event_type": "launch",
+            "exported_by": EXPORTER,
             "pid": self.pids.get(launch.process),
             "name": variant.metadata["name"] if variant else kernel.name,
             "stream": call.stream,
