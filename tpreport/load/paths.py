@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tpreport.file_names import spellings
+from tpreport.load.python_text import strings_in
 from tpreport.memo import Memo
 from tpreport.model import Process, Run
 
@@ -16,6 +17,7 @@ _GENERIC = set("root dev user users runner ubuntu admin app test localhost host 
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages(?:/|$)(?P<package>.*)|.*/lib/(?P<standard>python3[\d.]*(?:/.*)?)$")
 _OWNER = re.compile(r"/(?:home/users|home|[uU]sers)/([^/]+)|torchinductor_([^/]+)")
 _UNUSUAL_CHARACTER = re.compile(r"[^\w/.@+~-]|[^\0-\x7f]")
+_FIRST_SLASH = r"/(?<![\w.)\]}<>*/-]/)"  # not a division, nor the middle of a path or a URL
 _FILE_SCHEME = "file://"
 
 
@@ -29,14 +31,39 @@ class PrivateNames:
         places = [*files_by_folder, *homes, *self._working]
         self._people = _people_pattern(run.processes, places)
         self._folders = self._rename_folders(files_by_folder)
-        self._path = _path_pattern(places)
+        self._known_path = _known_path_pattern(places)
+        self._any_path = _any_path_pattern(places)
         self._top_level = {place for place in places if place.count("/") == 1}
         self._shortened: Memo[str, str] = Memo(self._shorten_path)
+        sources = {one.source for kernel in run.kernels for variant in kernel.variants for one in variant.definitions}
+        self._source_strings = "\n".join(string for source in sources for string in strings_in(source))
+
+    def without_known_paths(self, text: str) -> str:
+        """For IR: only what starts like a path of this run, or with a usual root."""
+        return self._known_path.sub(self._shorten_match, text)
 
     def without_paths(self, text: str) -> str:
+        """For all other text: whatever reads as an absolute path."""
         if "/" not in text:
             return text
-        return self._path.sub(lambda match: self._shortened[match[0]], text)
+        text = text.replace(f"{_FILE_SCHEME}/", "/")
+        return self.without_known_paths(self._any_path.sub(self._shorten_match, text))
+
+    def without_paths_not_in_source(self, message: str) -> str:
+        """For a kernel's messages. A path that its source spells out is shown there, and is part of the code."""
+        return self._any_path.sub(
+            lambda path: path[0] if self._in_source(path[0]) else self._shorten_match(path), message
+        )
+
+    def folders_not_in_source(self, message: str) -> list[str]:
+        paths = (path[0] for path in self._any_path.finditer(message))
+        return [path.rpartition("/")[0] for path in paths if not self._in_source(path)]
+
+    def _in_source(self, path: str) -> bool:
+        return path in self._source_strings
+
+    def _shorten_match(self, path: re.Match[str]) -> str:
+        return self._shortened[path[0]]
 
     def without_paths_or_people(self, text: str) -> str:
         """For prose only: code needs its names."""
@@ -114,14 +141,27 @@ def _people_pattern(processes: list[Process], places: list[str]) -> re.Pattern[s
     return re.compile(rf"(?<![A-Za-z0-9])(?:{_any_of(private)})(?![A-Za-z0-9])")
 
 
-def _path_pattern(places: list[str]) -> re.Pattern[str]:
+def _known_path_pattern(places: list[str]) -> re.Pattern[str]:
     roots = {*_ROOTS, *(place.split("/")[1] for place in places if "/" in place)} - {""}
-    unusual = {spelt[1:] for place in places if _UNUSUAL_CHARACTER.search(place) for spelt in spellings(place)}
-    first_slash = r"/(?<![\w.)\]}<>*/-]/)"  # not a division, nor the middle of a path or a URL
-    start = rf"(?:{_any_of(unusual | roots)})(?![\w.-])"
+    start = rf"(?:{_any_of(_unusual(places) | roots)})(?![\w.-])"
     further_parts = r"(?:/[\w.@+~-]*[\w+~-])*"
     slash_before_odd_name = r"(?:/(?=[^\s\"']))?"
-    return re.compile(rf"{first_slash}{start}{further_parts}{slash_before_odd_name}|{_FILE_SCHEME}(?=/)")
+    return re.compile(rf"{_FIRST_SLASH}{start}{further_parts}{slash_before_odd_name}|{_FILE_SCHEME}(?=/)")
+
+
+def _any_path_pattern(places: list[str]) -> re.Pattern[str]:
+    """A folder's name may have spaces: any between quotes, and elsewhere a few if the path goes on after them."""
+    quoted = "|".join(rf"(?<={quote}/)[^{quote}\n/ ][^{quote}\n/]*/[^{quote}\n]*(?={quote})" for quote in "'\"`")
+    word = r"[^\s/\\'\"`:,;|()\[\]{}<>*\0]+"
+    spaced_words = r"[\w@+-]+(?: [\w&(][\w.@+&()-]*){1,3}"
+    folder = rf"(?:{word}|{spaced_words})/"
+    unquoted = rf"(?:(?:{_any_of(_unusual(places))})/|{folder})(?:{folder})*(?:{word}(?<!\.))?"
+    return re.compile(rf"{_FIRST_SLASH}(?:{quoted}|{unquoted})")
+
+
+def _unusual(places: list[str]) -> set[str]:
+    """Those that no general pattern would find the end of, without their first slash."""
+    return {spelt[1:] for place in places if _UNUSUAL_CHARACTER.search(place) for spelt in spellings(place)}
 
 
 def _any_of(texts: set[str]) -> str:

@@ -17,7 +17,12 @@ LONGEST_GAP = 512 << 20  # bytes without one record, after which the rest of a f
 LARGEST_LOG = 256 << 30
 
 _HEAD = 1 << 20  # a log shows what it is within these bytes
-_CLP_ADVICE = "CLP archives are not read. Convert it with `tritonparseoss parse FILE -o DIR`, and build from DIR"
+_CLP_MAGIC = b"\xfd/\xc50"
+_CLP_ADVICE = (
+    'CLP archives are not read. To convert it, install yscope-clp-core and run: python -c "import json, sys, '
+    "yscope_clp_core as clp; [print(json.dumps(event.get_kv_pairs())) for event in "
+    "clp.open_archive(sys.argv[1], 'r')]\" LOG.clp > LOG.ndjson"
+)
 _SIGNS = re.compile(rb'"event_type"\s*:|"tpreport"\s*:\s*\d')
 _TRITON_EVENT = re.compile(rb'"event_type"\s*:\s*"(compilation|launch|autotune)')
 _DOCUMENT = re.compile(rb"\s*(?:\[\s*\{|\{[ \t\r]*\n)")
@@ -33,14 +38,13 @@ class Block(NamedTuple):
 
 def split(candidate: Candidate) -> Iterator[Block | Problem]:
     """The file's blocks, and what stopped the reading. A file that is not a log gives nothing."""
-    if candidate.name.endswith(".clp"):
-        yield Problem(candidate.name, None, _CLP_ADVICE)
-        return
     pieces = _Pieces(candidate.chunks)
     head = pieces.take(_HEAD).removeprefix(codecs.BOM_UTF8)
     if _is_log(head):
         cut = _document if _DOCUMENT.match(head) else _lines
         yield from cut(candidate, head, pieces)
+    elif head.startswith(_CLP_MAGIC) or candidate.name.endswith(".clp"):
+        yield Problem(candidate.name, None, _CLP_ADVICE)
     elif candidate.expected and (head.strip() or pieces.error):
         yield Problem(candidate.name, None, pieces.error or "not a tpreport or tritonparse log in UTF-8")
 
