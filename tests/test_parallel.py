@@ -1,6 +1,7 @@
 """Work is spread over all cores, but a process with threads never forks."""
 
 import os
+import signal
 import sys
 import threading
 
@@ -61,4 +62,4 @@ def test_errors_and_deaths_of_a_fresh_process_reach_the_caller():
     with pytest.raises(ValueError, match="invalid literal"):
         call_in_fresh_process(int, "x")
     with pytest.raises(TpreportError, match="was killed"):
-        call_in_fresh_process(os._exit, 9)
+        call_in_fresh_process(signal.raise_signal, signal.SIGKILL)
