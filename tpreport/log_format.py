@@ -4,6 +4,7 @@ docs/formats.md describes them. The recorder may use only the standard library, 
 are NamedTuples: `json` writes both as they are, and msgspec validates both.
 """
 
+import re
 from typing import Any, Literal, NamedTuple, NotRequired, Required, TypedDict
 
 FORMAT = 1
@@ -249,16 +250,52 @@ class TuningRecord(TypedDict):
     cached: NotRequired[bool]
 
 
+class FaultRecord(TypedDict):
+    """The first fault that the GPU reported to the process."""
+
+    type: Literal["fault"]
+    error: str  # one that `fault_line` accepts
+    traceback: NotRequired[str]
+    time: NotRequired[float | None]  # seconds since the epoch
+    test: NotRequired[str | None]
+    variant: NotRequired[str | None]  # whose blocking launch raised it
+    elsewhere: NotRequired[bool]  # launches were blocking, and something else raised it
+
+
+# The errors that running code causes, in the drivers' words. Others, such as a lack of memory, are no kernel's fault.
+_FAULT = (
+    r"(?i)\b(cuda|hip).{0,80}(illegal memory access|illegal instruction|misaligned address|device-side assert trig"
+    r"|unspecified launch failure|hardware stack error|invalid program counter|launch timed out"
+    r"|not supported on global/shared address space)"
+)
+_LONGEST_FAULT = 2000
+
+
+def fault_line(message: str) -> str | None:
+    """The first line of an error's message, if it tells of a GPU fault."""
+    line = message[:_LONGEST_FAULT].partition("\n")[0]
+    return line if re.search(_FAULT, line) else None
+
+
 class ExitRecord(TypedDict):
     type: Literal["exit"]
-    error: NotRequired[str | None]
+    error: NotRequired[str | None]  # early versions wrote any uncaught exception here, and no FaultRecord
     traceback: NotRequired[str]
+
+
+class EndRecord(TypedDict):
+    """Added to a process's log by another process of the run."""
+
+    type: Literal["end"]
+    status: NotRequired[int]  # as its parent saw it; negative for a signal
+    sent: NotRequired[int]  # the signal by which it was told to end
 
 
 class StatusRecord(TypedDict):
     type: Literal["status"]
     run: str
     status: int  # negative for a signal
+    pid: NotRequired[int | None]  # of the process that `run` started
 
 
 class NoteRecord(TypedDict):
@@ -273,7 +310,9 @@ type Record = (
     | CallRecord
     | DataRecord
     | TuningRecord
+    | FaultRecord
     | ExitRecord
+    | EndRecord
     | StatusRecord
     | NoteRecord
 )
@@ -285,7 +324,9 @@ RECORDS = {
     "call": CallRecord,
     "data": DataRecord,
     "tuning": TuningRecord,
+    "fault": FaultRecord,
     "exit": ExitRecord,
+    "end": EndRecord,
     "status": StatusRecord,
     "note": NoteRecord,
 }

@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-from collections.abc import Generator
 from pathlib import Path
 
 import pytest
@@ -20,46 +19,52 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("tpreport") or config.getoption("tpreport_logs"):
-        config.pluginmanager.register(_Labeller())
-        if not hasattr(config, "workerinput"):  # xdist's workers are child processes, and so are recorded
-            config.pluginmanager.register(_Reporter(config))
-
-
-class _Labeller:
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        from tpreport.capture.journal import Journal
-
-        Journal.test = item.nodeid
-        try:
-            return (yield)
-        finally:
-            Journal.test = None
+    is_worker = hasattr(config, "workerinput")  # xdist's workers are child processes, and so are recorded
+    is_wanted = config.getoption("tpreport") or config.getoption("tpreport_logs")
+    if is_wanted and not is_worker and not config.getoption("collectonly"):
+        config.pluginmanager.register(_Reporter(config))
 
 
 class _Reporter:
     def __init__(self, config: pytest.Config) -> None:
+        from tpreport.capture import children
+        from tpreport.capture.settings import VARIABLE
+
         output, kept = config.getoption("tpreport"), config.getoption("tpreport_logs")
         self.output = config.invocation_params.dir / output if output else None
         self.logs = config.invocation_params.dir / kept if kept else Path(tempfile.mkdtemp(prefix="tpreport-"))
         self.discard = not kept
+        self.session: pytest.Session | None = None
         try:
             self.recording = tpreport.record(self.logs, target=config.getoption("tpreport_target")).start_on_import()
         except tpreport.TpreportError as error:
             raise pytest.UsageError(str(error)) from error
+        inherited = self.recording.settings.environment()[VARIABLE]
+        children.watch(inherited)  # xdist's controller may never import Triton
+        config.add_cleanup(lambda: children.unwatch(inherited))
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self.session = session
 
     def pytest_unconfigure(self, config: pytest.Config) -> None:
         """By now xdist's workers have left, and their logs are whole."""
-        from tpreport import terminal
-
         self.recording.stop()
-        try:
-            if self.output:
-                terminal.show_built(tpreport.build(self.logs, self.output))
-        except tpreport.TpreportError as error:
-            self.discard = self.discard and not any(self.logs.iterdir())
-            where = "" if self.discard else f" The logs are in {self.logs}."
-            terminal.say(f"tpreport: {error}{where}", error=True)
+        if self.output and self.session and not self._build(self.output):
+            self.session.exitstatus = self.session.exitstatus or pytest.ExitCode.USAGE_ERROR
         if self.discard:
             shutil.rmtree(self.logs, ignore_errors=True)
+
+    def _build(self, output: Path) -> bool:
+        """Whether there is a report."""
+        from tpreport import terminal
+
+        if not any(self.logs.glob("*")):
+            terminal.say("tpreport: no report was built: the tests compiled and launched no Triton kernel.", error=True)
+            return False
+        try:
+            terminal.show_built(tpreport.build(self.logs, output))
+        except tpreport.TpreportError as error:
+            self.discard = False
+            terminal.say(f"tpreport: no report was built: {error} The logs are in {self.logs}.", error=True)
+            return False
+        return True

@@ -88,7 +88,12 @@ def show_report(report: "Report") -> None:
         cells = [cell.rjust(width) for cell, width in zip(row, widths)]
         say("  ".join([*cells, name]))
 
-    remarks = [
+    remarks = []
+    for of_run in report.findings:
+        remarks.append(f"{of_run.severity}: [{of_run.rule}] {of_run.message}")
+        if of_run.severity != "info":
+            remarks.append(f"  Try: {of_run.advice}")
+    remarks += [
         f"{finding.severity}: {kernel.name}: [{finding.rule}] {finding.message}"
         for kernel in report.kernels
         for finding in kernel.findings

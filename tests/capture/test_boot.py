@@ -12,7 +12,8 @@ def test_an_existing_sitecustomize_runs_and_little_is_imported(tmp_path):
         print(sorted(name for name in sys.modules if name.startswith("tpreport") or name in ("triton", "json")))
     """)
     result = record(tmp_path / "logs", "-c", code, env={"PYTHONPATH": tmp_path} | NO_COVERAGE)
-    assert result.stdout == "theirs\n" * 2 + "['tpreport', 'tpreport.capture', 'tpreport.capture.imports']\n"
+    ours = ["tpreport", "tpreport.capture", "tpreport.capture.children", "tpreport.capture.imports"]
+    assert result.stdout == f"theirs\ntheirs\n{ours}\n"
 
 
 def test_the_commands_interpreter_needs_only_torch_and_triton(tmp_path):

@@ -20,11 +20,12 @@ from helpers import program, record, report
             "393,216 bytes of shared memory; sm_90 allows 232,448",
             {"ttir", "ttgir", "llir", "ptx"},
         ),
-        ("killed", -signal.SIGKILL, "scatter", "killed by SIGKILL", {"ttir", "ttgir", "llir", "ptx"}),
     ],
 )
 def test_failures(kind, status, name, words, stages, recorded):
-    kernels = report(recorded("failures.py", "sm_90", kind, status=status))["kernels"]
+    found = report(recorded("failures.py", "sm_90", kind, status=status))
+    assert found["findings"] == []
+    kernels = found["kernels"]
     [(kernel, finding)] = [
         (kernel, finding) for kernel in kernels for finding in kernel["findings"] if finding["severity"] == "error"
     ]
@@ -32,7 +33,7 @@ def test_failures(kind, status, name, words, stages, recorded):
     assert kernel["name"] == name
     assert words in finding["message"]
     assert set(kernel["variants"][0]["stages"]) - {"source"} == stages
-    assert kernel["launches"] == (2 if kind == "killed" else 0)
+    assert kernel["launches"] == 0
 
 
 def test_only_failures_that_the_autotuner_survives_are_notes(tmp_path):

@@ -45,7 +45,7 @@ def check_shapes(logs):
 
 def test_what_is_written_has_the_declared_shapes(recorded):
     met = check_shapes(recorded("zoo.py", "sm_90")) | check_shapes(recorded("failures.py", "sm_90", "pass", status=1))
-    assert met >= {"header", "launch", *log_format.RECORDS, *log_format.FORMS} - {"note"}
+    assert met >= {"header", "launch", *log_format.RECORDS, *log_format.FORMS} - {"note", "fault"}
 
 
 def test_a_note_has_the_declared_shape(run_python, tmp_path):

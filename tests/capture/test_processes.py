@@ -25,7 +25,7 @@ def test_threads_fork_and_spawn_record_each_launch_once(run_python):
     assert counts(run) == {"add": (1, 1601)}
     assert run.skipped_records == 0
     assert len(run.processes) == 5
-    assert run.kernels[0].endings == []
+    assert run.endings == []
 
 
 def test_a_recording_inside_a_run_into_the_same_folder(script, tmp_path):

@@ -188,8 +188,6 @@ def test_two_ranks(tmp_path):
     [
         ("frontend", 1, "mismatched_shapes", "incompatible dimensions"),
         ("shared-memory", 1, "oversized_tiles", "393,216"),
-        ("bad-address", 1, "scatter", "illegal memory access"),
-        ("killed", -9, "scatter", "SIGKILL"),
     ],
 )
 def test_failures_lead_the_report(kind, status, name, words, tmp_path):
@@ -203,6 +201,5 @@ def test_failures_lead_the_report(kind, status, name, words, tmp_path):
     first = json.loads((tmp_path / "site/report.json").read_text())["kernels"][0]
     assert first["name"] == name and first["findings"][0]["severity"] == "error"
     assert words in first["findings"][0]["message"]
-    if kind != "killed":
-        [(code, text)] = run_scripts([tmp_path / "site" / first["variants"][0]["reproducer"]]).values()
-        assert code == 1 and words.replace(",", "") in text
+    [(code, text)] = run_scripts([tmp_path / "site" / first["variants"][0]["reproducer"]]).values()
+    assert code == 1 and words.replace(",", "") in text

@@ -39,6 +39,29 @@ class FindingSummary(Struct):
     lines: list[str]
 
 
+class SuspectKernel(Struct, frozen=True):
+    """A kernel's launches that could be the cause of a fault. They are numbered as on its page."""
+
+    name: str
+    page: str
+    launches: int
+    first: int
+    last: int
+
+    @property
+    def numbers(self) -> str:
+        if self.launches == 1:
+            return f"1 launch, number {self.first}"
+        return f"{self.launches:,} launches, numbers {self.first} to {self.last}"
+
+
+class RunFindingSummary(FindingSummary):
+    """A finding that belongs to no one kernel."""
+
+    detail: str
+    suspects: list[SuspectKernel]
+
+
 class KernelSummary(Struct):
     """The kernel's own figures are the worst among its variants, losing autotune configs aside."""
 
@@ -80,7 +103,7 @@ class Report(Struct):
     skipped: list[Problem]
     notes: list[str]
     environment: Environment
-    findings: list[FindingSummary]  # those that belong to no one kernel
+    findings: list[RunFindingSummary]
     kernels: list[KernelSummary]
     changes: list[KernelChange] | None = None  # against the baseline, if there is one
 
@@ -88,7 +111,7 @@ class Report(Struct):
         return sum(finding.severity in severities for finding in self.all_findings())
 
     def all_findings(self) -> list[FindingSummary]:
-        return self.findings + [finding for kernel in self.kernels for finding in kernel.findings]
+        return [*self.findings, *(finding for kernel in self.kernels for finding in kernel.findings)]
 
     def to_json(self) -> bytes:
         return json.format(json.encode(self), indent=1) + b"\n"

@@ -2,10 +2,20 @@
 
 from collections.abc import Iterable
 
+from msgspec import structs
+
 from tpreport.analysis.changes import KernelChange
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.findings import SEVERITIES, Finding, run_findings, shared_memory_limit
-from tpreport.analysis.report import FORMAT, Environment, FindingSummary, KernelSummary, Report, VariantSummary
+from tpreport.analysis.report import (
+    FORMAT,
+    Environment,
+    FindingSummary,
+    KernelSummary,
+    Report,
+    RunFindingSummary,
+    VariantSummary,
+)
 from tpreport.model import Run, Variant
 
 __all__ = [
@@ -28,7 +38,7 @@ def kernel_summary(facts: KernelFacts, findings: list[Finding]) -> KernelSummary
     times = _known(summary.compile_ms for summary in variants)
     return KernelSummary(
         name=kernel.name,
-        page=f"kernels/{kernel.slug}.html",
+        page=kernel.page,
         source=f"{definition.file}:{definition.line}" if definition else None,
         compile_ids=sorted({variant.compile_id for variant in kernel.variants if variant.compile_id}),
         launches=len(kernel.launches),
@@ -57,6 +67,11 @@ def _finding_summary(finding: Finding) -> FindingSummary:
         advice=finding.advice,
         lines=[f"{file}:{line}" for file, line in finding.places],
     )
+
+
+def _run_finding_summary(finding: Finding) -> RunFindingSummary:
+    shared = structs.asdict(_finding_summary(finding))
+    return RunFindingSummary(**shared, detail=finding.detail, suspects=list(finding.suspects))
 
 
 def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Finding]) -> VariantSummary:
@@ -125,7 +140,7 @@ def report_of(
         skipped=run.problems,
         notes=run.notes,
         environment=environment,
-        findings=list(map(_finding_summary, run_findings(run))),
+        findings=list(map(_run_finding_summary, run_findings(run))),
         kernels=sorted(kernels, key=_urgency),
         changes=changes,
     )

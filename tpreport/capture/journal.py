@@ -42,7 +42,7 @@ class Journal:
     """The log is a series of segments. Each starts with a header and refers to nothing before it, which keeps
     the recorder's tables small and lets a reader decode segments in parallel."""
 
-    test = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0] or None  # the plugin keeps this current
+    test: str | None = None  # the one that pytest is running; current_test.py keeps it so
 
     def __init__(self, settings: Settings, on_open: Callable[[], None]) -> None:
         self.settings = settings

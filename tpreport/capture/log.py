@@ -1,6 +1,7 @@
 """One process's log file. Each record is one unbuffered write, so a kill loses none."""
 
 import base64
+import fcntl
 import json
 import os
 import sys
@@ -10,6 +11,7 @@ from pathlib import Path
 from tpreport.log_format import FORMAT, Header, Record
 
 _LONGEST_SUMMARY = 200
+_HIGH_DESCRIPTOR = 200  # clear of the standard streams, and of the numbers that a program is given first
 
 
 def _as_text(value: object) -> str:
@@ -32,12 +34,19 @@ def warn(message: str) -> None:
 
 
 class Log:
+    """A program may close our descriptor, and its number may then come to mean a file of the program's.
+
+    So the descriptor is marked by an odd position, which `pwrite` leaves alone as it appends. Asking for the position
+    costs far less than `fstat`.
+    """
+
     def __init__(self, folder: str) -> None:
         self.id = os.urandom(6).hex()
         self.path = Path(folder, f"tpreport-{os.getpid()}-{self.id}.ndjson")
         self.written = 0
         self.broken = False
-        self._file: int | None = None
+        self._file = -1
+        self._mark = (1 << 30) + int(self.id, 16) % (1 << 30)
 
     def bare_header(self) -> Header:
         return Header(tpreport=FORMAT, id=self.id)
@@ -51,10 +60,9 @@ class Log:
         data = text.encode()
         self.written += len(data)
         try:
-            if self._file is None:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self._file = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
-            while (done := os.write(self._file, data)) < len(data):
+            if not self._holds_file():
+                self._open()
+            while (done := os.pwrite(self._file, data, self.written - len(data))) < len(data):
                 data = data[done:]
         except OSError as error:
             self.broken = True
@@ -62,6 +70,20 @@ class Log:
 
     def close(self) -> None:
         self.broken = True
-        file, self._file = self._file, None
-        if file is not None:
-            os.close(file)
+        if self._holds_file():
+            os.close(self._file)
+        self._file = -1
+
+    def _holds_file(self) -> bool:
+        try:
+            return os.lseek(self._file, 0, os.SEEK_CUR) == self._mark
+        except OSError:  # closed, or by now a pipe or a socket
+            return False
+
+    def _open(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = low = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o666)
+        os.lseek(low, self._mark, os.SEEK_SET)
+        with suppress(OSError):  # the process may not be allowed that many
+            self._file = fcntl.fcntl(low, fcntl.F_DUPFD_CLOEXEC, _HIGH_DESCRIPTOR)
+            os.close(low)

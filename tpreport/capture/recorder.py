@@ -3,21 +3,23 @@
 import atexit
 import os
 import sys
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import triton
 
+from tpreport.capture import children
 from tpreport.capture.autotuning import Autotuning
 from tpreport.capture.compilations import Compilations
-from tpreport.capture.journal import Journal, cuda, is_capturing
+from tpreport.capture.current_test import follow_tests
+from tpreport.capture.faults import Faults, launches_block
+from tpreport.capture.journal import Journal
 from tpreport.capture.launches import Launches
 from tpreport.capture.observers import Observers
-from tpreport.capture.patches import Patches
-from tpreport.capture.settings import Settings
-from tpreport.capture.stacks import format_error
-from tpreport.log_format import ExitRecord, StatusRecord
+from tpreport.capture.patches import Function, Patches
+from tpreport.capture.settings import VARIABLE, Settings
+from tpreport.log_format import ExitRecord
 
-_LONGEST_ERROR = 2000
+_NO_PROOF = "the report cannot name the kernel behind a GPU fault"
 
 
 class Recorder:
@@ -36,6 +38,12 @@ class Recorder:
                 self.patches.set(outer, "active", False)
         Recorder.running.append(self)
         atexit.register(self._at_exit)
+        inherited = self.settings.environment()[VARIABLE]
+        children.watch(inherited)
+        self.patches.on_undo(lambda: children.unwatch(inherited))
+        follow_tests(self.patches, self._after_test_phase)
+        if launches_block():
+            self.patches.attach("triton.compiler.compiler", self._follow_blocking_launches, _NO_PROOF)
         if triton.knobs.runtime.interpret:
             self.journal.note("TRITON_INTERPRET=1 is set, so Triton compiles nothing that could be recorded.")
 
@@ -45,6 +53,23 @@ class Recorder:
         self.observers = Observers(self.journal)
         self.launches = Launches(self.journal, self.compilations, self.observers)
         self.autotuning = Autotuning(self.journal)
+        self.faults = Faults(self.journal)
+
+    def _follow_blocking_launches(self, compiler: Any) -> None:
+        @self.patches.wrap(compiler.CompiledKernel, "launch_metadata", _NO_PROOF)
+        def _(launch_metadata: Function) -> Function:
+            def wrapper(kernel: Any, *args: Any) -> Any:
+                if self.active:
+                    with self.journal.guard("A GPU fault"):
+                        self.faults.before_blocking_launch(kernel.hash)
+                return launch_metadata(kernel, *args)
+
+            return wrapper
+
+    def _after_test_phase(self) -> None:
+        if self.active:
+            with self.journal.guard("A GPU fault"):
+                self.faults.look(_last_exception())
 
     def _finish_with_worker(self) -> None:
         """multiprocessing's children leave through `os._exit`, which skips atexit."""
@@ -55,24 +80,21 @@ class Recorder:
             Finalize(None, self._at_exit, exitpriority=0)
 
     def _at_exit(self) -> None:
-        self._finish(getattr(sys, "last_value", None))  # set by an uncaught exception
+        self._finish(_last_exception())
 
     def _finish(self, error: BaseException | None) -> None:
         journal = self.journal
         if not journal.is_open:
             return
+        with journal.guard("A GPU fault"):
+            self.faults.look(error)
         with journal.guard("The exit"), journal.lock:
-            fault = _device_fault() if self.launches.last_id else None
-            if fault is None:
+            if not self.faults.found:
                 self.observers.flush()
-            elif error is None or "error" not in str(error).lower():  # else the program has met the fault itself
-                error = fault
-            journal.record(_exit_record(error))
+            journal.record(ExitRecord(type="exit"))
 
     def stop(self, error: BaseException | None) -> None:
         self._finish(error)
-        if self.journal.is_open:
-            self.journal.record(StatusRecord(type="status", run=self.settings.run, status=0))
         self.active = False
         self.patches.undo()
         self.journal.log.close()
@@ -80,21 +102,9 @@ class Recorder:
         Recorder.running.remove(self)
 
 
-def _exit_record(error: BaseException | None) -> ExitRecord:
-    if error is None:
-        return ExitRecord(type="exit", error=None, traceback="")
-    message = f"{type(error).__name__}: {error}"
-    return ExitRecord(type="exit", error=message[:_LONGEST_ERROR], traceback=format_error(error))
-
-
-def _device_fault() -> Exception | None:
-    """A fault poisons the context, so asking a stream for its state reveals one without waiting."""
-    try:
-        if cuda() and not is_capturing():
-            cuda().current_stream().query()
-    except RuntimeError as error:
-        return error.with_traceback(None)
-    return None
+def _last_exception() -> BaseException | None:
+    """Python keeps an uncaught exception there, and pytest that of a failed test."""
+    return getattr(sys, "last_value", None)
 
 
 def _after_fork() -> None:

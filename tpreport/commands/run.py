@@ -5,13 +5,15 @@ import resource
 import signal
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import NoReturn, Self
 
+from tpreport.capture.children import append_to_logs
 from tpreport.capture.log import Log, warn
 from tpreport.capture.settings import Settings
-from tpreport.log_format import StatusRecord
+from tpreport.log_format import EndRecord, StatusRecord
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _FORWARDED = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
@@ -22,8 +24,6 @@ _NOT_RUNNABLE = 126
 def run(command: Sequence[str], settings: Settings) -> int:
     """The command's status; negative if a signal ended it."""
     earlier = _logs_in(settings.output)
-    if earlier:
-        warn(f"{settings.output} already holds logs; a report of the folder will show both runs.")
     with _SignalRelay() as relay:
         try:
             child = relay.start(command, os.environ | settings.environment())
@@ -32,12 +32,19 @@ def run(command: Sequence[str], settings: Settings) -> int:
             return _NOT_FOUND if isinstance(error, FileNotFoundError) else _NOT_RUNNABLE
         status = child.wait()
     if _logs_in(settings.output) - earlier:
-        log = Log(settings.output)  # a killed process cannot say how it ended
-        log.record(log.bare_header(), StatusRecord(type="status", run=settings.run, status=status))
-        log.close()
+        _record_status(settings, child.pid, status)
     else:
         warn("nothing was recorded: the command compiled no matching Triton kernel, or its Python ignores PYTHONPATH.")
     return status
+
+
+def _record_status(settings: Settings, pid: int, status: int) -> None:
+    """A killed process cannot say how it ended."""
+    with suppress(OSError):  # the log below warns of a folder that cannot be written
+        append_to_logs(settings.output, settings.run, pid, EndRecord(type="end", status=status))
+    log = Log(settings.output)
+    log.record(log.bare_header(), StatusRecord(type="status", run=settings.run, status=status, pid=pid))
+    log.close()
 
 
 def _logs_in(folder: str) -> set[Path]:

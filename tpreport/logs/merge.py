@@ -1,20 +1,19 @@
 """Joins the harvests of all blocks into one run: each variant once, grouped by kernel."""
 
-import re
-import signal
 from collections import defaultdict
 from enum import IntEnum
 from typing import NamedTuple
 
 from msgspec import structs
 
+from tpreport.logs.endings import Endings
 from tpreport.logs.harvest import MOST_PROBLEMS, Harvest
 from tpreport.logs.kernels import Kernels
-from tpreport.logs.lives import Exit
-from tpreport.model import Call, Ending, PackedBatch, Process, Run, Tuning, Variant
+from tpreport.logs.lives import Lives
+from tpreport.logs.suspects import file_fault
+from tpreport.model import Failure, PackedBatch, Process, Run, Tuning, Variant
 from tpreport.model.stages import Stage, in_order
 
-_DEVICE_FAULT = re.compile(r"\b(CUDA|HIP)\b.{0,12}error|Error \[(CUDA|HIP)\]", re.IGNORECASE)
 _FROM_EITHER_RECORD = (
     "metadata",
     "environment",
@@ -43,9 +42,8 @@ class Merger:
         self.stages: dict[str, dict[str, Stage]] = defaultdict(dict)
         self.batches: list[PackedBatch] = []
         self.tunings: list[_FoundTuning] = []
-        self.last_launches: dict[str, list[tuple[str, Call]]] = {}
-        self.exits: dict[str, Exit] = {}
-        self.statuses: dict[str, int] = {}
+        self.lives = Lives()
+        self.unfinished: dict[str, dict[str, Failure]] = defaultdict(dict)  # compilations, by process and hash
         self.blocks = 0
 
     def add(self, harvest: Harvest) -> None:
@@ -57,6 +55,10 @@ class Merger:
             known.versions = process.versions | known.versions
             known.start = min(filter(None, (known.start, process.start)), default=None)
         for process_id, variant in harvest.variants:
+            if variant.error and _progress(variant) == _Progress.STARTED:
+                self.unfinished[process_id][variant.hash] = variant.error
+            else:
+                self.unfinished[process_id].pop(variant.hash, None)
             earlier = self.variants.get(variant.hash)
             self.variants[variant.hash] = _join(earlier, variant) if earlier else variant
             self.recorded_by[variant.hash][process_id] = None
@@ -66,9 +68,7 @@ class Merger:
             batch.block = self.blocks
             self.batches.append(batch)
         self.tunings += [_FoundTuning(process_id, tuning) for process_id, tuning in harvest.tunings]
-        self.last_launches |= harvest.lives.last_launches
-        self.exits |= harvest.lives.exits
-        self.statuses |= harvest.lives.statuses
+        self.lives.add(harvest.lives)
         self.run.unknown_types |= harvest.unknown_types
         self.run.stacks |= harvest.stacks
         self.run.notes += [note for note in dict.fromkeys(harvest.notes) if note not in self.run.notes]
@@ -85,11 +85,9 @@ class Merger:
             digest = next((trial.variant for trial in found.tuning.trials if trial.variant in self.variants), None)
             tuning = structs.replace(found.tuning, rank=self._rank(found.process))
             kernels.find(digest, tuning.name).tunings.append(tuning)
-        for process in self.run.processes:
-            if (last := self.last_launches.get(process.id)) and (ending := self._ending(process, last)):
-                name, _ = last[-1]
-                kernels.find(ending.variant, name).endings.append(ending)
         self.run.kernels = kernels.finish()
+        self._add_endings()
+        self._add_faults()
         return self.run
 
     def _add_variants(self, kernels: Kernels, order: dict[str, int]) -> None:
@@ -120,28 +118,18 @@ class Merger:
     def _rank(self, process_id: str) -> int | None:
         return self.processes[process_id].rank if process_id in self.processes else None
 
-    def _ending(self, process: Process, last: list[tuple[str, Call]]) -> Ending | None:
-        status, traceback, certain = self.statuses.get(process.run or ""), "", True
-        if closing := self.exits.get(process.id):
-            if not closing.error or not _DEVICE_FAULT.search(closing.error):
-                return None
-            message, traceback = closing.error, closing.traceback
-        elif status == 0 or self._crashed_compiling(process):
-            return None
-        elif status is None:
-            message, certain = "The log stops without an exit: the process was killed, or is still running.", False
-        elif -status in set(signal.Signals):
-            message = f"The process was killed by {signal.Signals(-status).name}."
-        else:
-            message = f"The process was killed or left without cleaning up; the command's status was {status}."
-        launches = tuple(f"{name}, grid {call.grid}" for name, call in last)
-        return Ending(message, certain, traceback, process.id, process.rank, last[-1][1].variant, launches)
+    def _add_endings(self) -> None:
+        endings = Endings(self.run.processes, self.lives)
+        for variant in self.variants.values():
+            if _progress(variant) == _Progress.STARTED:
+                endings.settle(variant, self.unfinished)
+        self.run.endings = endings.worth_telling(launchers={batch.process for batch in self.batches})
 
-    def _crashed_compiling(self, process: Process) -> bool:
-        return any(
-            variant.error and variant.error.type == "crash" and process.id in self.recorded_by[variant.hash]
-            for variant in self.variants.values()
-        )
+    def _add_faults(self) -> None:
+        for process in self.run.processes:
+            fault = self.lives.faults.get(process.id)
+            if fault and (unproven := file_fault(fault, process, self.run.kernels)):
+                self.run.faults.append(unproven)
 
 
 def _process_order(process: Process) -> tuple[int, float, int, str]:

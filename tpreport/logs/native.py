@@ -12,12 +12,10 @@ from tpreport import log_format as log
 from tpreport.errors import Malformed, TpreportError
 from tpreport.logs import compiled
 from tpreport.logs.harvest import UNKNOWN_PROCESS, Batcher, Harvest, make_stack
-from tpreport.logs.lives import Exit
+from tpreport.logs.lives import CommandStatus, Fault
 from tpreport.logs.native_values import LARGEST_COUNT, Forms, check_counts, check_nesting, to_definition, to_value
 from tpreport.model import Call, Failure, Process, TensorData, Trial, Tuning, Variant
 from tpreport.model.launches import Row
-
-LAST_LAUNCHES = 8
 
 _BLOB_NAME_LENGTH = 128
 _NOT_UTF8 = "the text is not UTF-8"  # older versions of msgspec leave this error to Python
@@ -47,8 +45,6 @@ class _KnownLaunch(Struct, gc=False):
 
     rows: list[Row]
     index: int
-    kernel: str
-    call: Call
 
 
 class _Occurrence(Struct, gc=False):
@@ -106,7 +102,7 @@ class NativeReader:
             case "data":
                 self._add_data(record)
             case "variant":
-                harvest.variants.append((process.id, self._variant(record)))
+                self._add_variant(self._variant(record))
             case "stage":
                 harvest.stages.append((compiled.variant_hash(record["hash"]), record["name"], record["text"]))
             case "stack":
@@ -116,11 +112,16 @@ class NativeReader:
                 self.calls[record["id"]] = _KnownCall(record, compiled.variant_hash(record["variant"]), forms)
             case "tuning":
                 harvest.tunings.append((process.id, _tuning(record)))
+            case "fault":
+                harvest.lives.add_fault(process.id, convert(record, Fault))
             case "exit":
-                harvest.lives.exits[process.id] = Exit(record.get("error"), record.get("traceback", ""))
+                harvest.lives.exited.add(process.id)
+                harvest.lives.add_fault(process.id, Fault(record.get("error") or "", record.get("traceback", "")))
+            case "end":
+                self._add_end(record)
             case "status":
-                _check_size(record["status"])
-                harvest.lives.statuses[record["run"]] = record["status"]
+                _check_size(record["status"], record.get("pid"))
+                harvest.lives.commands[record["run"]] = CommandStatus(record["status"], record.get("pid"))
             case "note":
                 harvest.notes.append(record["text"])
 
@@ -137,9 +138,6 @@ class NativeReader:
             if tensors:
                 row.data = tensors.get((occurrence.id, occurrence.micros))
             launch.rows.append(row)
-        if self.occurrences:
-            last = [launches[occurrence.id] for occurrence in self.occurrences[-LAST_LAUNCHES:]]
-            self.harvest.lives.last_launches[self.process.id] = [(launch.kernel, launch.call) for launch in last]
 
     def _new_launch(self, call_id: int, numbers: list[int | str]) -> _KnownLaunch:
         if call_id not in self.calls:
@@ -158,7 +156,7 @@ class NativeReader:
             test=record.get("test"),
         )
         slot = self.batcher.slot(self.process.id, self.process.rank, record["name"], call)
-        return _KnownLaunch(slot.rows, slot.index, record["name"], call)
+        return _KnownLaunch(slot.rows, slot.index)
 
     def _add_data(self, record: log.DataRecord) -> None:
         launch = record["launch"]
@@ -166,6 +164,23 @@ class NativeReader:
             self.tensors[launch] = {path: _tensor_data(data) for path, data in tensors.items()}
         if "gpu_us" in record:
             self.gpu_us[launch] = record["gpu_us"]
+
+    def _add_end(self, record: log.EndRecord) -> None:
+        lives = self.harvest.lives
+        if "sent" in record:
+            lives.stopped.add(self.process.id)
+        if "status" in record:
+            _check_size(record["status"])
+            lives.statuses.setdefault(self.process.id, record["status"])  # a later one is of a reused pid
+
+    def _add_variant(self, variant: Variant) -> None:
+        """After a fault nothing can be loaded, which is no failure of the kernel that is next."""
+        error = variant.error
+        if error and error.stage == "load" and log.fault_line(error.message):
+            fault = Fault(f"{error.type}: {error.message}", error.traceback, error.time, error.test)
+            self.harvest.lives.add_fault(self.process.id, fault)
+            variant.error = None
+        self.harvest.variants.append((self.process.id, variant))
 
     def _variant(self, record: log.VariantRecord) -> Variant:
         metadata = record.get("metadata", {})

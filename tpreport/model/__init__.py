@@ -2,7 +2,7 @@
 
 from tpreport.model.blobs import Blob
 from tpreport.model.launches import Batch, Call, Launch, Launches, PackedBatch, TensorData
-from tpreport.model.run import Ending, Frame, Kernel, Problem, Process, Run, Trial, Tuning
+from tpreport.model.run import Ending, Frame, GpuFault, Kernel, Problem, Process, Run, Suspect, Trial, Tuning
 from tpreport.model.stages import Stage
 from tpreport.model.values import Function, Group, Opaque, Scalar, Symbol, Tensor, Value
 from tpreport.model.variants import Definition, Failure, Parameter, Place, Source, Variant
@@ -16,6 +16,7 @@ __all__ = [
     "Failure",
     "Frame",
     "Function",
+    "GpuFault",
     "Group",
     "Kernel",
     "Launch",
@@ -30,6 +31,7 @@ __all__ = [
     "Scalar",
     "Source",
     "Stage",
+    "Suspect",
     "Symbol",
     "Tensor",
     "TensorData",

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from typing import Literal
 
 from msgspec import Struct, field
 
 from tpreport.model.blobs import Blob
 from tpreport.model.launches import Launches
 from tpreport.model.variants import Variant
+
+SHELL_SIGNAL_BASE = 128  # a shell's status for a command that a signal ended is this plus the signal
 
 
 class Frame(Struct, frozen=True, array_like=True):
@@ -35,16 +38,54 @@ class Process(Struct):
     cwd: str | None = None
 
 
-class Ending(Struct, frozen=True):
-    """How a process ended, if badly. It is filed under the kernel that the process launched last."""
+# A process is `stopped` by another of its run, and `terminated` from outside. One that `left` skipped its clean-up.
+type EndingKind = Literal["exited", "stopped", "left", "terminated", "crashed", "unknown"]
 
-    message: str
-    certain: bool  # False if the log merely stops, as it also does while a program still runs
+
+class Ending(Struct, frozen=True):
+    """How a process ended."""
+
+    kind: EndingKind
+    process: str  # empty for a command that has no log of its own
+    pid: int | None
+    rank: int | None
+    status: int | None  # negative for a signal
+
+    @property
+    def signal(self) -> int | None:
+        if self.status is None:
+            return None
+        if self.status < 0:
+            return -self.status
+        return self.status - SHELL_SIGNAL_BASE if self.kind == "crashed" else None
+
+
+class GpuFault(Struct, frozen=True):
+    """The first fault that the GPU reported to a process."""
+
+    error: str
     traceback: str
     process: str
     rank: int | None
-    variant: str | None
-    last_launches: tuple[str, ...]
+    test: str | None
+    launches: int = 0  # how many could be the cause
+    variant: str | None = None  # whose launch is proven to be the cause
+    elsewhere: bool = False  # launches were blocking, and something else raised it
+
+
+class Suspect(Struct, frozen=True):
+    """A kernel's launches that could be the cause of a process's GPU fault."""
+
+    process: str
+    first: int  # the number of the first; the others follow it
+    count: int
+    latest: float  # the time of the last
+    proof: GpuFault | None = None  # the fault, if the last is proven to be its cause
+    certain: bool = True  # that there was a fault
+
+    @property
+    def last(self) -> int:
+        return self.first + self.count - 1
 
 
 class Trial(Struct, frozen=True):
@@ -71,7 +112,11 @@ class Kernel(Struct):
     variants: list[Variant] = []
     launches: Launches = field(default_factory=Launches)
     tunings: list[Tuning] = []
-    endings: list[Ending] = []
+    endings: list[Suspect] = []  # its part in the faults that ended processes
+
+    @property
+    def page(self) -> str:
+        return f"kernels/{self.slug}.html"
 
     def matches(self, glob: str) -> bool:
         return glob in (self.name, self.slug) or fnmatchcase(self.name, glob)
@@ -94,6 +139,8 @@ class Problem(Struct, frozen=True):
 class Run(Struct):
     kernels: list[Kernel] = []
     processes: list[Process] = []
+    endings: list[Ending] = []  # those worth telling
+    faults: list[GpuFault] = []  # those that are not proven to be one kernel's
     stacks: dict[str, tuple[Frame, ...]] = {}  # outermost frame first
     blobs: dict[str, Blob] = {}
     notes: list[str] = []

@@ -12,6 +12,7 @@ from tpreport.wording import duration, plural, size
 
 MOST_KERNELS = 50
 MOST_FINDINGS = 3  # of each kernel
+MOST_RUN_FINDINGS = 10
 MOST_REGRESSIONS = 4  # of each kernel
 LONGEST_NAME = 80
 
@@ -19,7 +20,7 @@ LONGEST_NAME = 80
 class FindingLine(Struct):
     rule: str
     severity: str
-    kernel: str
+    kernel: str  # empty for a finding of the run
     message: str
 
 
@@ -52,11 +53,20 @@ def build(report: Report, tensor_bytes: int) -> JobSummary:
         totals=", ".join(totals),
         tensor_size=size(tensor_bytes) if tensor_bytes else "",
         dry_targets=verbatim(", ".join(report.environment.dry_targets)),
-        findings=[line for kernel in shown for line in _findings(kernel)],
+        findings=_run_findings(report) + [line for kernel in shown for line in _findings(kernel)],
         changes=None if report.changes is None else list(map(_change, report.changes[:MOST_KERNELS])),
         rows=list(map(_row, shown)),
         more_kernels=len(report.kernels) - len(shown),
     )
+
+
+def _run_findings(report: Report) -> list[FindingLine]:
+    """With their advice, as no kernel's page has it."""
+    lines = []
+    for finding in report.findings[:MOST_RUN_FINDINGS]:
+        text = finding.message if finding.severity == "info" else f"{finding.message} {finding.advice}"
+        lines.append(FindingLine(finding.rule, finding.severity, "", verbatim(without_code_spans(text))))
+    return lines
 
 
 def _findings(kernel: KernelSummary) -> list[FindingLine]:

@@ -13,6 +13,7 @@ from tpreport.site.context import IndexPage, KernelPage
 from tpreport.site.folds import Folds
 from tpreport.site.rendering import render_html
 from tpreport.site.sections.index import baseline, failures, kernels, notes, overview, skipped
+from tpreport.site.sections.index import findings as run_findings
 from tpreport.site.sections.kernel import (
     autotuning,
     changes,
@@ -40,6 +41,7 @@ class Section[Page](Struct):
 
 INDEX_SECTIONS: list[Section[IndexPage]] = [
     Section(overview.build, "index/overview.html"),
+    Section(run_findings.build, "index/findings.html"),
     Section(failures.build, "index/failures.html"),
     Section(skipped.build, "index/skipped.html"),
     Section(notes.build, "index/notes.html"),

@@ -77,7 +77,9 @@ def _most_severe_first(found: list[Finding]) -> list[Finding]:
 
 def _variant_findings(facts: VariantFacts) -> list[Finding]:
     """The autotuner has dealt with a losing config, so only what explains the loss is said of it."""
-    lost = facts.role == "trial"
+    error = facts.variant.error
+    crashed = error is not None and error.type == "crash"  # no tuner gets over that
+    lost = facts.role == "trial" and not crashed
     found = []
     for rule in RULES:
         if not rule.check_variant or (lost and not rule.explains_losing):

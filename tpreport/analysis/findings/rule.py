@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from tpreport.analysis.accesses import Access
 from tpreport.analysis.facts import KernelFacts, VariantFacts
+from tpreport.analysis.report import SuspectKernel
 from tpreport.model import Place, Run
 
 type Severity = Literal["error", "warning", "info"]
@@ -23,6 +24,7 @@ class Finding(Struct, frozen=True):
     variant: str | None = None
     places: tuple[Place, ...] = ()
     detail: str = ""  # a traceback or the like
+    suspects: tuple[SuspectKernel, ...] = ()  # of a finding of the run
 
 
 class Rule(Struct, frozen=True):

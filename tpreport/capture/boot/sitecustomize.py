@@ -17,6 +17,7 @@ def _arm() -> None:
         module = sys.modules["tpreport"] = type(sys)("tpreport")
         vars(module).update(__spec__=spec, __loader__=spec.loader, __file__=spec.origin, __path__=[package])
         spec.loader.exec_module(module)
+    from tpreport.capture import children
     from tpreport.capture.imports import when_imported
 
     def start(triton: object) -> None:
@@ -28,6 +29,7 @@ def _arm() -> None:
             print(f"tpreport: not recording: {error}", file=sys.stderr)
 
     settings = os.environ["TPREPORT_RECORDING"]
+    children.watch(settings)
     when_imported("triton", start)
 
 

@@ -24,7 +24,7 @@ class Failures(Struct):
 
 
 def build(page: IndexPage) -> Failures | None:
-    count = page.report.count("error")
+    count = sum(finding.severity == "error" for kernel in page.report.kernels for finding in kernel.findings)
     if not count:
         return None
     failures = []

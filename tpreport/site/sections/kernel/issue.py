@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from tpreport.analysis.findings import Finding, run_findings
 from tpreport.analysis.summary import Environment
 from tpreport.file_names import base_name
 from tpreport.model.values import clip
@@ -43,11 +44,12 @@ def issue_text(page: KernelPage) -> str:
 
 def build(page: KernelPage) -> Issue:
     where = page.site.environment
+    findings = _findings(page)
     issue = Issue(
         kernel=verbatim(clip(page.summary.name)),
         findings=[
             FindingLine(finding.rule, finding.severity, verbatim(without_code_spans(finding.message)))
-            for finding in page.findings[:MOST_FINDINGS]
+            for finding in findings[:MOST_FINDINGS]
         ],
         triton=verbatim(listed(where.versions.get("triton", ["unknown"]))),
         torch=verbatim(listed(where.versions.get("torch", ["unknown"]))),
@@ -55,7 +57,7 @@ def build(page: KernelPage) -> Issue:
         targets=verbatim(listed(where.targets)),
         page=page.summary.page,
     )
-    if detail := next((finding.detail for finding in page.findings if finding.detail), None):
+    if detail := next((finding.detail for finding in findings if finding.detail), None):
         issue.detail = fenced(detail[-LONGEST_DETAIL:])  # a traceback ends with the cause
     if reproducer := next((one for one in page.reproducers if one.script), None):
         if len(reproducer.text) < LONGEST_SCRIPT:
@@ -63,6 +65,17 @@ def build(page: KernelPage) -> Issue:
         else:
             issue.attachment = verbatim(base_name(reproducer.path))
     return issue
+
+
+def _findings(page: KernelPage) -> list[Finding]:
+    """The kernel's own, and the run's errors apart from those that suspect only other kernels."""
+    of_run = [finding for finding in run_findings(page.site.run) if _concerns(finding, page.summary.page)]
+    return sorted(page.findings + of_run, key=lambda finding: finding.severity != "error")
+
+
+def _concerns(finding: Finding, page: str) -> bool:
+    is_cleared = finding.suspects and all(suspect.page != page for suspect in finding.suspects)
+    return finding.severity == "error" and not is_cleared
 
 
 def _gpus(where: Environment) -> str:
