@@ -6,7 +6,7 @@ import tarfile
 from pathlib import Path
 
 import pytest
-from helpers import PROGRAMS, execute, need, record
+from helpers import PROGRAMS, execute, light_program, need, record
 
 import tpreport
 
@@ -53,6 +53,17 @@ def recorded(once):
         return once("-".join([Path(program).stem, target, *arguments]), make) / "logs"
 
     return get
+
+
+@pytest.fixture
+def run_light(tmp_path):
+    """run_light(text, *options) records a `light_program` for sm_90 into tmp_path/logs."""
+
+    def run(text, *options, arguments=(), **others):
+        script = light_program(tmp_path, text)
+        return record("logs", script, *arguments, options=["--target", "sm_90", *options], cwd=tmp_path, **others)
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -40,8 +40,33 @@ def program(folder, text):
     return path
 
 
-def records(logs):
-    return [json.loads(line) for path in sorted(Path(logs).glob("*.ndjson")) for line in path.read_text().splitlines()]
+LIGHT_PROGRAM = """
+import triton, triton.language as tl
+
+@triton.jit
+def fill(x, BLOCK: tl.constexpr):
+    tl.store(x + tl.arange(0, BLOCK), 1.0)
+
+class Pointer:
+    dtype = tl.float32
+    def data_ptr(self):
+        return 1024
+
+def launch(BLOCK=128):
+    fill[(1,)](Pointer(), BLOCK)
+
+"""
+
+
+def light_program(folder, text):
+    """A script in which `launch()` launches `fill`. It needs no torch, and so starts several times as fast."""
+    path = Path(folder, "light.py")
+    path.write_text(LIGHT_PROGRAM + textwrap.dedent(text))
+    return path
+
+
+def records(logs, pattern="*.ndjson"):
+    return [json.loads(line) for path in sorted(Path(logs).glob(pattern)) for line in path.read_text().splitlines()]
 
 
 def write_records(path, items):

@@ -113,3 +113,33 @@ def test_size_warnings_name_the_remedy(in_this_process, monkeypatch, tmp_path):
 
 def test_the_zip_of_a_whole_model_can_be_attached_to_an_issue(corpus, tmp_path):
     assert tpreport.build(corpus / "llama", tmp_path / "llama.zip").bytes < 17_000_000
+
+
+KILLED_WHILE_PUBLISHING = """
+import itertools, os, pathlib, signal, sys, tpreport
+moves, replace = itertools.count(), pathlib.Path.replace
+
+def replace_or_die(source, target):
+    if next(moves) == int(sys.argv[3]):
+        os.kill(os.getpid(), signal.SIGKILL)
+    return replace(source, target)
+
+pathlib.Path.replace = replace_or_die
+tpreport.build(sys.argv[1], sys.argv[2])
+"""
+
+
+@pytest.mark.parametrize("earlier", ["report", "empty folder"])
+@pytest.mark.parametrize("moves", [0, 1, 20])
+def test_a_killed_build_leaves_nothing_to_publish_and_blocks_no_other(earlier, moves, tmp_path):
+    site = tmp_path / "site"
+    site.mkdir()
+    if earlier == "report":
+        tpreport.build(EXAMPLE_LOGS, site, kernels="scale")
+    execute(sys.executable, "-c", KILLED_WHILE_PUBLISHING, EXAMPLE_LOGS, site, moves, status=-signal.SIGKILL)
+    assert not list(site.rglob(".*"))
+
+    tpreport.build(EXAMPLE_LOGS, site, kernels="centre")
+    tpreport.build(EXAMPLE_LOGS, tmp_path / "fresh", kernels="centre")
+    assert contents(site) == contents(tmp_path / "fresh")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["fresh", "site"]

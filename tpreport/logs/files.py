@@ -40,6 +40,11 @@ def whole_file(path: str) -> Member:
     return Member((), 0, lambda: open(path, "rb"))
 
 
+def _as_text(name: str) -> str:
+    """A file's name need not be UTF-8, but a report must."""
+    return os.fsencode(name).decode(errors="replace")
+
+
 def _files_of(root: Path) -> list[Path]:
     """A log that is named by itself brings the blobs beside it along."""
     if root.is_dir():
@@ -70,6 +75,7 @@ def _candidates_in(file: Path, root: Path, blobs: dict[str, Blob]) -> Iterator[C
             name = "/".join([shown, *found.path])
             is_the_argument = was_asked_for and not found.path
             expected = is_the_argument or found.is_damaged_tar or bool(_NAMED_LIKE_LOGS.search(name))
-            yield Candidate(name, "/".join([str(file), *found.path]), found.chunks, expected)
+            place = "/".join([str(file), *found.path])
+            yield Candidate(_as_text(name), _as_text(place), found.chunks, expected)
         elif found.blob_hash:
             blobs.setdefault(found.blob_hash, Blob(str(file), "/".join(found.path), found.size, archive))
