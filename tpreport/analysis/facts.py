@@ -6,14 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tpreport.analysis import autotune, specialisation
+from tpreport.analysis import autotune, rejections, specialisation
 from tpreport.analysis.code import Code
 from tpreport.analysis.estimates import Estimate, estimate
 from tpreport.analysis.usage import Usage, VariantUse
+from tpreport.ir.locations import Chain
 from tpreport.model import Kernel, Place, Tuning, Variant
-
-# The errors after which Triton's autotuner tries the next config. Any other ends the program.
-_SURVIVABLE = ("OutOfResources", "CompileTimeAssertionFailure", "PTXASError")
 
 type Role = Literal["launched", "trial", "compiled"]  # a trial is a config that never won
 
@@ -39,7 +37,8 @@ class VariantFacts(Struct, dict=True):
         return bool(variant.target and has_code and (self.role != "trial" or variant.error))
 
     @cached_property
-    def _lines(self) -> dict[Place, str]:
+    def lines(self) -> dict[Place, str]:
+        """Every line of Python that is at hand."""
         return {
             Place(source.file, number): text.strip()
             for source in self.code.sources
@@ -47,15 +46,20 @@ class VariantFacts(Struct, dict=True):
         }
 
     def place(self, location: int) -> Place | None:
+        return self.place_in(self.code.chains[location])
+
+    def place_in(self, chain: Chain) -> Place | None:
         """The innermost frame whose source is at hand: a user's line rather than one of Triton's library."""
-        chain = self.code.chains[location]
         for place in chain:
-            if place in self._lines:
+            if place in self.lines:
                 return place
         return chain[-1] if chain else None
 
+    def lines_with(self, code: str) -> list[Place]:
+        return [place for place, text in self.lines.items() if code in text]
+
     def text(self, place: Place | None) -> str:
-        return self._lines.get(place, "") if place else ""
+        return self.lines.get(place, "") if place else ""
 
 
 class KernelFacts(Struct, dict=True):
@@ -87,20 +91,25 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> Kernel
     traits = {variant.hash: specialisation.traits(variant) for variant in kernel.variants}
     tunings = autotune.tunings(kernel, usage, traits)
     tried = {trial.variant for tuning in tunings for trial in tuning.trials}
+    rejected = rejections.rejected(kernel, usage)
     variants = []
     for variant in kernel.variants:
         use = usage.variants.get(variant.hash, VariantUse())
         trialled = variant.trial or use.trials > 0 or variant.hash in tried
         candidate = _is_inductor_candidate(kernel, variant)
-        passed_over = candidate and usage.real.count > 0
+        if variant.error:
+            lost = variant.hash in rejected
+        else:
+            passed_over = candidate and usage.real.count > 0
+            lost = trialled or passed_over or rejections.is_only_for_timing(variant)
         role: Role
         if use.real:
             role = "launched"
-        elif passed_over or _lost_a_trial(variant, trialled):
+        elif lost:
             role = "trial"
         else:
             role = "compiled"
-        tuned = trialled or candidate
+        tuned = trialled or candidate or lost
         variants.append(VariantFacts(variant, codes[variant.hash], use, traits[variant.hash], tuned, role))
     all_reasons = specialisation.reasons(list(traits.values()), [facts.tuned for facts in variants])
     for facts, reasons in zip(variants, all_reasons):
@@ -110,13 +119,4 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> Kernel
 
 def _is_inductor_candidate(kernel: Kernel, variant: Variant) -> bool:
     """Inductor compiles its configs ahead, and skips the trials when it remembers the winner."""
-    if len(kernel.variants) < 2 or not variant.definitions:
-        return False
-    return "triton_heuristics." in variant.definitions[0].decorators
-
-
-def _lost_a_trial(variant: Variant, trialled: bool) -> bool:
-    """Of a variant that had no real launch. One whose error ended the autotuning did not merely lose."""
-    if variant.error:
-        return variant.trial and variant.error.type in _SURVIVABLE
-    return trialled
+    return len(kernel.variants) > 1 and rejections.is_inductors(variant)

@@ -11,7 +11,7 @@ from typing import Any
 
 from triton.runtime.jit import JITFunction
 
-from tpreport.capture import cubin, failures, inductor
+from tpreport.capture import allocator, cubin, diagnostics, failures, inductor
 from tpreport.capture.constants import Constants
 from tpreport.capture.journal import Journal
 from tpreport.capture.stacks import frames
@@ -21,6 +21,7 @@ from tpreport.log_format import Failure, StageRecord, StageTime, Times, VariantR
 FRONT_END = "frontend"
 _BINARY_STAGES = ("cubin", "hsaco")
 _COMPRESSION_LEVEL = 3
+_NATIVE_ERROR = "RuntimeError"  # how the compiler's C++ fails, having printed the cause
 
 
 class Attempt:
@@ -44,7 +45,8 @@ class Attempt:
                 record = self.described.copy()
             else:
                 record = VariantRecord(type="variant", hash=self.hash, name=self.described["name"])
-            record["error"] = Failure(stage=stage, type="crash", message="The process ended during this stage.")
+            crash = Failure(stage=stage, type="crash", message="The process ended during this stage.")
+            record["error"] = _dated(crash, self.journal)
             record["trial"] = self.journal.thread.trial
             self.journal.record(record)
         start = time.perf_counter_ns()
@@ -72,10 +74,11 @@ class Attempt:
 
     def _fail(self, stage: str, error: BaseException) -> None:
         self.owner.attempts.pop(self.hash, None)
-        failure = failures.describe(error, stage, self.described.get("definitions", []))
-        if "PassManager::run failed" in str(error) and self.files:
-            with self.journal.guard("A failed pass's output"):
-                failure["diagnostics"] = failures.pass_diagnostics(list(self.files.values())[-1], self.metadata)
+        failure = _dated(failures.describe(error, stage, self.described.get("definitions", [])), self.journal)
+        if stage != FRONT_END and failure["type"] == _NATIVE_ERROR:
+            with self.journal.guard("A failed stage's output"):
+                printed = diagnostics.printed_by_compiler(self.files.values(), self.metadata)
+                failure["diagnostics"] = failures.shorten(printed)
         self.journal.record({**self.described, "error": failure, "cache_hit": False})
 
 
@@ -84,6 +87,7 @@ class Compilations:
         self.journal = journal
         self.attempts: dict[str, Attempt] = {}
         self.recorded: set[str] = set()
+        self.need_scratch: set[str] = set()
 
     def begin(self, local: dict[str, Any]) -> Attempt | None:
         if not self.journal.wants(_name(local["src"])):
@@ -113,6 +117,8 @@ class Compilations:
             record["times"] = attempt.times()
         is_first = kernel.hash not in self.recorded
         self.recorded.add(kernel.hash)
+        if allocator.needs_scratch(kernel):
+            self.need_scratch.add(kernel.hash)
         binary = kernel.asm.get("cubin")
         if binary:
             record["registers"], record["local_bytes"] = cubin.usage(binary)
@@ -131,14 +137,21 @@ class Compilations:
     def failed_to_load(self, kernel: Any, error: Exception) -> None:
         if self.wanted(kernel):
             self.ensure(kernel)
-            thread = self.journal.thread
-            thread.variant = kernel.hash
-            failure = failures.describe(error, "load", [])
-            self.journal.record(
-                VariantRecord(
-                    type="variant", hash=kernel.hash, name=_name(kernel.src), error=failure, trial=thread.trial
-                )
-            )
+            self._cannot_run(kernel, failures.describe(error, "load", []))
+
+    def check_allocator(self, kernel: Any) -> None:
+        """Of a kernel that needs scratch memory, as it is launched. One refusal is enough."""
+        if allocator.is_missing():
+            self.need_scratch.discard(kernel.hash)
+            self._cannot_run(kernel, allocator.failure())
+
+    def _cannot_run(self, kernel: Any, failure: Failure) -> None:
+        thread = self.journal.thread
+        thread.variant = kernel.hash
+        error = _dated(failure, self.journal)
+        self.journal.record(
+            VariantRecord(type="variant", hash=kernel.hash, name=_name(kernel.src), error=error, trial=thread.trial)
+        )
 
     def wanted(self, kernel: Any) -> bool:
         return self.journal.wants(_name(kernel.src), kernel.name)
@@ -181,6 +194,12 @@ class Compilations:
             record["constants"] = {str(path): constants.describe(value) for path, value in src.constants.items()}
             record["definitions"] = constants.definitions
         return record
+
+
+def _dated(failure: Failure, journal: Journal) -> Failure:
+    """By the clock of the launches, so that a report can tell which came after it."""
+    seconds = (time.perf_counter_ns() - journal.clock) / 1e9
+    return {**failure, "time": journal.start + seconds, "test": journal.test}
 
 
 def _name(src: Any) -> str:

@@ -1,51 +1,65 @@
 """Describes a failed compilation."""
 
-import json
-import os
-import re
-import subprocess
-import sys
-import tempfile
+import inspect
+import signal
 import traceback
-from pathlib import Path
-from typing import Any
+from functools import partial
+from types import CodeType
 
-from tpreport.capture.settings import VARIABLE
-from tpreport.capture.stacks import format_error
+from tpreport.capture.stacks import compiler_chain, format_error
 from tpreport.log_format import Definition, Failure, Place
 
-_LONGEST_TEXT = 20_000
-_RECOMPILE_SECONDS = 120
-_PRINTED_MODULE = r"(?ms)^(?:#\w+ = [^\n]*\n)*module .*?^#-\}\n"
-
-_RECOMPILE = """
-import json, sys, triton
-from triton.backends.compiler import GPUTarget
-def frozen(value): return tuple(map(frozen, value)) if isinstance(value, list) else value
-options = {key: frozen(value) for key, value in json.loads(sys.argv[2]).items()}
-triton.compile(sys.argv[1], GPUTarget(**options.pop("target")), options)
-"""
+_LONGEST_MESSAGE = 20_000
 
 
 def describe(error: BaseException, stage: str, definitions: list[Definition]) -> Failure:
-    causes = _causes(error)
+    causes = compiler_chain(error)
+    if interruption := _interruption(causes):
+        message = f"{type(interruption).__name__} stopped the compilation."
+        return Failure(stage=stage, type="interrupted", message=message)
     with_message = [cause for cause in causes if getattr(cause, "error_message", None)]
     message = str(with_message[0] if with_message else causes[-1])
     return Failure(
         stage=stage,
         type=type(error).__name__,
-        message=message[-_LONGEST_TEXT:],
+        message=shorten(message),
         traceback=format_error(error, traceback.extract_stack()),
         source_line=_innermost_place(causes, definitions),
     )
 
 
-def _causes(error: BaseException) -> list[BaseException]:
-    """An error inside a helper reaches the top wrapped in one for each call. The outermost comes first."""
-    causes = [error]
-    while (cause := causes[-1].__cause__) and cause not in causes:
-        causes.append(cause)
-    return causes
+def shorten(text: str) -> str:
+    """A compiler names the cause first, and the pass or the command last."""
+    if len(text) <= _LONGEST_MESSAGE:
+        return text
+    half = _LONGEST_MESSAGE // 2
+    return f"{text[:half]}\n…\n{text[-half:]}"
+
+
+def _interruption(causes: list[BaseException]) -> BaseException | None:
+    """The exception that came from outside the compiler: Ctrl-C, an exit, or whatever a signal handler raised."""
+    root = causes[-1]
+    if not isinstance(root, Exception):
+        return root
+    suspects: list[BaseException] = [root]
+    if root.__suppress_context__ and root.__context__:  # the front end hides what it wraps
+        suspects.append(root.__context__)
+    handlers = _signal_handlers()
+    for suspect in suspects:
+        if any(frame.f_code in handlers for frame, _ in traceback.walk_tb(suspect.__traceback__)):
+            return suspect
+    return None
+
+
+def _signal_handlers() -> set[CodeType]:
+    found = set()
+    for number in signal.valid_signals():
+        handler = signal.getsignal(number)
+        while isinstance(handler, partial):
+            handler = handler.func
+        if inspect.isfunction(handler) or inspect.ismethod(handler):
+            found.add(handler.__code__)
+    return found
 
 
 def _innermost_place(causes: list[BaseException], definitions: list[Definition]) -> Place | None:
@@ -57,24 +71,3 @@ def _innermost_place(causes: list[BaseException], definitions: list[Definition])
             if definition["source"] == getattr(cause, "src", None):
                 return Place(definition["file"], definition["line"] + line - 1)
     return None
-
-
-def pass_diagnostics(stage_file: str, metadata: dict[str, Any]) -> str:
-    """MLIR prints a failed pass's cause to stderr only. Redirecting the program's stderr could lose its output,
-    so the pass is repeated in a process of its own."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, Path(stage_file).name.replace(".source", ".ttir"))
-        path.write_bytes(Path(stage_file).read_bytes())
-        environment = {key: value for key, value in os.environ.items() if key != VARIABLE}
-        environment |= {"TRITON_CACHE_DIR": folder, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        command = [sys.executable, "-c", _RECOMPILE, str(path), json.dumps(metadata, default=vars)]
-        result = subprocess.run(
-            command,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=_RECOMPILE_SECONDS,
-        )
-    printed = result.stderr.partition("Traceback (most recent call last)")[0]
-    return re.sub(_PRINTED_MODULE, "", printed)[:_LONGEST_TEXT].strip()  # the log has the IR

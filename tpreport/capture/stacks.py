@@ -12,6 +12,7 @@ _OURS = os.path.dirname(__file__)
 _AST_VISITOR = ("code_generator.py", "/ast.py")
 _LONGEST_CODE = 300
 _LONGEST_TRACEBACK = 60_000
+_CAUSED = "\nThe above exception was the direct cause of the following exception:\n\n"
 
 
 def frames(frame: FrameType | None) -> list[Frame]:
@@ -26,15 +27,36 @@ def frames(frame: FrameType | None) -> list[Frame]:
     return found[::-1]
 
 
+def compiler_chain(error: BaseException) -> list[BaseException]:
+    """The error, then each cause that Triton itself wrapped, as it does for each call of a helper.
+
+    Any other cause or context is an exception that the program was handling. That has nothing to do with the kernel,
+    and may hold a secret.
+    """
+    chain = [error]
+    while (cause := chain[-1].__cause__) and cause not in chain and _caught_by_triton(cause):
+        chain.append(cause)
+    return chain
+
+
+def _caught_by_triton(error: BaseException) -> bool:
+    if error.__traceback__ is None:
+        return False
+    module = error.__traceback__.tb_frame.f_globals.get("__name__", "")
+    return str(module).startswith("triton.")
+
+
 def format_error(error: BaseException, callers: Iterable[traceback.FrameSummary] = ()) -> str:
-    """The traceback as the user would see it unrecorded: without our frames, nor those of Triton's AST visitor."""
-    shown = traceback.TracebackException.from_exception(error)
-    shown.stack[:0] = callers
-    link: traceback.TracebackException | None = shown
-    while link:
-        link.stack[:] = [frame for frame in link.stack if not _is_hidden(frame.filename)]
-        link = link.__cause__ or link.__context__
-    return "".join(shown.format())[-_LONGEST_TRACEBACK:]
+    """The traceback of the compiler's chain, without our frames, nor those of Triton's AST visitor."""
+    parts = [_format_one(error, callers)]
+    parts += [_format_one(cause, ()) for cause in compiler_chain(error)[1:]]
+    return _CAUSED.join(reversed(parts))[-_LONGEST_TRACEBACK:]
+
+
+def _format_one(error: BaseException, callers: Iterable[traceback.FrameSummary]) -> str:
+    shown = traceback.TracebackException.from_exception(error, max_group_width=0)
+    shown.stack[:] = [frame for frame in (*callers, *shown.stack) if not _is_hidden(frame.filename)]
+    return "".join(shown.format(chain=False))
 
 
 def _is_hidden(file: str) -> bool:

@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 
 from tpreport.model.stages import Stage
 from tpreport.model.values import Value
+
+# Early logs have the exception's class in place of the first.
+_INTERRUPTIONS = ("interrupted", "KeyboardInterrupt", "SystemExit")
+_WHILE_HANDLING = "\nDuring handling of the above exception, another exception occurred:\n\n"
 
 
 class Place(NamedTuple):
@@ -64,7 +68,7 @@ def by_path(
 
 class Failure(Struct, frozen=True):
     stage: str  # `frontend`, an IR stage, or `load`
-    type: str  # the exception's class, or `crash` if the process ended
+    type: str  # the exception's class, or else `crash`, `interrupted` or `NoAllocator`
     message: str
     traceback: str = ""
     diagnostics: str = ""  # what the compiler printed
@@ -73,6 +77,20 @@ class Failure(Struct, frozen=True):
     time: float | None = None  # seconds since the epoch
     test: str | None = None  # the one that was running
     process: str | None = None
+
+    def __post_init__(self) -> None:
+        """Early logs also hold the exception that the program was handling, which may be anything."""
+        structs.force_setattr(self, "traceback", self.traceback.rpartition(_WHILE_HANDLING)[2])
+
+    @property
+    def interrupted(self) -> bool:
+        """Something outside the compiler stopped it, so nothing is known to be wrong with the variant."""
+        return self.type in _INTERRUPTIONS
+
+    @property
+    def lacks_allocator(self) -> bool:
+        """The variant compiled and loaded, but a launch found no allocator for its scratch memory."""
+        return self.type == "NoAllocator"
 
 
 class Variant(Struct, kw_only=True):

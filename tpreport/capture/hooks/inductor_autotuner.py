@@ -1,6 +1,7 @@
 """Hooks the places where torch.compile times kernels against each other."""
 
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from tpreport.capture.patches import Function
 from tpreport.capture.recorder import Recorder
@@ -9,17 +10,33 @@ _LOSS = "the report will lack torch.compile's autotuning results"
 _TRIALS_LOSS = "the report will count torch.compile's autotune trials as ordinary launches"
 
 
+class _Benchmark(NamedTuple):
+    """A method whose launches serve only to time whole candidate kernels against each other."""
+
+    module: str  # within torch._inductor
+    owner: str
+    method: str
+
+
+_BENCHMARKS = (
+    _Benchmark("autotune_process", "BenchmarkRequest", "benchmark"),  # templates, also in tuning processes
+    _Benchmark("select_algorithm", "TritonTemplateCaller", "benchmark"),  # templates, under the profiler
+    _Benchmark("codegen.subgraph", "SubgraphChoiceCaller", "benchmark"),
+    _Benchmark("codegen.triton", "TritonScheduling", "benchmark_codegened_module"),  # fusions
+    _Benchmark("codegen.triton", "TritonScheduling", "benchmark_combo_kernel"),
+    _Benchmark("codegen.multi_kernel", "MultiKernelCall", "benchmark_sub_kernels"),
+)
+
+
 def install(recorder: Recorder) -> None:
     recorder.patches.attach(
         "torch._inductor.runtime.triton_heuristics",
         lambda module: _hook_configs(recorder, module.CachingAutotuner),
         _LOSS,
     )
-    recorder.patches.attach(
-        "torch._inductor.autotune_process",
-        lambda module: _hook_templates(recorder, module.BenchmarkRequest),
-        _TRIALS_LOSS,
-    )
+    for benchmark in _BENCHMARKS:
+        hook = partial(_hook_benchmark, recorder, benchmark)
+        recorder.patches.attach(f"torch._inductor.{benchmark.module}", hook, _TRIALS_LOSS)
 
 
 def _hook_configs(recorder: Recorder, autotuner_type: type) -> None:
@@ -47,12 +64,10 @@ def _hook_configs(recorder: Recorder, autotuner_type: type) -> None:
     recorder.patches.wrap(autotuner_type, "coordinate_descent_tuning", _LOSS)(record_winner)
 
 
-def _hook_templates(recorder: Recorder, request_type: type) -> None:
-    """max-autotune times whole candidate kernels against each other."""
-
-    @recorder.patches.wrap(request_type, "benchmark", _TRIALS_LOSS)
-    def _(benchmark: Function) -> Function:
+def _hook_benchmark(recorder: Recorder, benchmark: _Benchmark, module: Any) -> None:
+    @recorder.patches.wrap(getattr(module, benchmark.owner), benchmark.method, _TRIALS_LOSS)
+    def _(measure: Function) -> Function:
         def wrapper(*args: Any, **kwargs: Any) -> Any:
-            return recorder.autotuning.trial(None, None, lambda: benchmark(*args, **kwargs))
+            return recorder.autotuning.trial(None, None, lambda: measure(*args, **kwargs))
 
         return wrapper

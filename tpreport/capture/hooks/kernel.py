@@ -32,6 +32,8 @@ def _hook(recorder: Recorder, kernel_type: type) -> None:
                 if recorder.active:
                     with recorder.journal.guard("A failed load"):
                         recorder.compilations.failed_to_load(kernel, error)
+                        if kernel.module is not None:  # it has too many threads: later launches only seem to load it
+                            recorder.launches.ignored.add(kernel.hash)
                 raise
 
         return wrapper

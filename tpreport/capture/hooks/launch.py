@@ -30,6 +30,8 @@ def _hook(recorder: Recorder, kernel_type: type) -> None:
                     kernel._init_handles()
                 try:
                     recorder.launches.record(kernel, grid, stream, args)
+                    if kernel.hash in recorder.compilations.need_scratch:
+                        recorder.compilations.check_allocator(kernel)
                 except Exception as error:
                     recorder.journal.trouble("A launch", error)
             return result
