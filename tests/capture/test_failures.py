@@ -1,4 +1,4 @@
-"""Compilations that fail, and processes that die."""
+"""Compilations that fail."""
 
 import signal
 

@@ -39,6 +39,11 @@ def refused(recorded):
     return cache(lambda target, *cured: by_name(report(recorded("refused.py", target, target, *cured))["kernels"]))
 
 
+def headline(finding):
+    """The recorded program inherits the name of whichever test first asked for it."""
+    return finding["message"].partition(" (in the test ")[0]
+
+
 def errors(kernel):
     return [finding for finding in kernel["findings"] if finding["severity"] == "error"]
 
@@ -46,7 +51,7 @@ def errors(kernel):
 @pytest.mark.parametrize(("target", "name", "ending", "line", "advice"), CURABLE + OTHERS)
 def test_the_cause_and_its_line(target, name, ending, line, advice, refused):
     [finding] = errors(refused(target)[name])
-    assert finding["message"].endswith(ending)
+    assert headline(finding).endswith(ending)
     assert finding["advice"].startswith(advice)
     lines = [SOURCE[int(place.rpartition(":")[2]) - 1].strip() for place in finding["lines"]]
     assert [text[: len(line or "")] for text in lines] == ([line] if line else [])
@@ -76,7 +81,7 @@ def test_only_a_launch_needs_an_allocator(refused):
 
 def test_interruptions_are_notes(refused):
     findings = [finding for finding in refused("sm_90")["interrupted"]["findings"] if finding["rule"] == "failed"]
-    assert [(finding["severity"], finding["message"]) for finding in findings] == [
+    assert [(finding["severity"], headline(finding)) for finding in findings] == [
         ("info", f"Interrupted in the front end: {kind} stopped the compilation.")
         for kind in ("KeyboardInterrupt", "SystemExit", "TimeoutError")
     ]

@@ -28,10 +28,10 @@ def check_variant(facts: VariantFacts) -> Iterator[Finding]:
         return
     detail = "\n\n".join(filter(None, [error.diagnostics, error.traceback or error.message]))
     if error.interrupted:
-        message = f"Interrupted {_where(error)}{hit_by(error)}: {_interruption(error)}"
+        message = f"Interrupted {_where(error)}: {_interruption(error)}{hit_by(error)}"
         yield Finding(RULE.name, "info", message, "Nothing, unless it hung: then run the reproducer to see if it ends.")
     elif error.stage == "load" and (fault := _EARLIER_FAULT.search(error.message)):
-        message = f"Not loaded, because the GPU had already faulted: {fault[0]}{hit_by(error)}."
+        message = f"Not loaded, because the GPU had already faulted: {fault[0]}.{hit_by(error)}"
         yield Finding(RULE.name, "info", message, "Look at the kernels that ran before this one.", detail=detail)
     else:
         cause = Cause(facts, error)

@@ -16,7 +16,7 @@ def check_variant(facts: VariantFacts) -> Iterator[Finding]:
     error = facts.variant.error
     if not error or not error.lacks_allocator:
         return
-    message = f"Needs scratch memory, but no allocator was set, so a GPU refuses the launch{hit_by(error)}."
+    message = f"Needs scratch memory, but no allocator was set, so a GPU refuses the launch.{hit_by(error)}"
     places = tuple(facts.lines_with("make_tensor_descriptor("))
     yield Finding(RULE.name, "error", message, _ADVICE, places=places, detail=error.traceback)
 
