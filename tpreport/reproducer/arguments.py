@@ -12,6 +12,11 @@ from tpreport.reproducer.namespace import Incomplete, Namespace
 GUESSED_ELEMENTS = 1 << 20
 FIRST_GUESSED_STORAGE = 1000  # beyond the number of any recorded storage
 UNKNOWN = "..."
+_BLOB_ORIGINS = {
+    "view": "from saved blobs of the views alone (the rest of a storage is 0)",
+    "storage": "from saved blobs of whole storages",
+    None: "from saved blobs, which may hold whole storages",
+}
 
 
 class Written(NamedTuple):
@@ -131,8 +136,8 @@ class ArgumentWriter:
             if state == "linked":
                 self.blobs.append(data.blob)
                 self.uses.add("saved")
-                origin = "from saved blobs"
-                fill = f"saved({data.blob!r}, {fill})" if fill else f"saved({data.blob!r})"
+                origin = _BLOB_ORIGINS[data.blob_extent]
+                fill = _saved(data, fill)
             else:
                 self.notes.append(f"The blob of `{path}` is {state}; its data is {origin}.")
         self.origins.setdefault(origin, []).append(path)
@@ -151,6 +156,15 @@ class ArgumentWriter:
             return ""
         self.uses.add("integers")
         return f"integers({int(low if high < 0 else max(low, 0))}, {int(high)})"
+
+
+def _saved(data: TensorData, otherwise: str) -> str:
+    parts = [repr(data.blob)]
+    if otherwise:
+        parts.append(otherwise)
+    if data.blob_extent != "view":
+        parts.append("whole=True")
+    return f"saved({', '.join(parts)})"
 
 
 def _tensors_in(name: str, value: Value | None) -> dict[str, Tensor]:

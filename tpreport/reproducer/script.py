@@ -8,11 +8,11 @@ from typing import Any
 from msgspec import Struct
 
 from tpreport.analysis.facts import VariantFacts
-from tpreport.analysis.findings.shared_memory_limit import shared_limit
+from tpreport.analysis.limits import exceeded_limits
 from tpreport.analysis.specialisation import options
 from tpreport.errors import Malformed
 from tpreport.ir.stages import Stages
-from tpreport.model import Launch, Run, Variant
+from tpreport.model import Group, Launch, Run, Scalar, Value, Variant
 from tpreport.model.values import clip
 from tpreport.model.variants import by_path
 from tpreport.reproducer.draft import Draft, draft
@@ -22,6 +22,8 @@ from tpreport.reproducer.support import support
 from tpreport.wording import printable
 
 LONGEST_COMMENT = 400
+_TOO_MANY_THREADS = re.compile(r"threads, Required: \d+, Hardware limit: (\d{1,12})")
+_INTERRUPTIONS = ("interrupted", "KeyboardInterrupt")
 _BUNDLED_LIBRARIES = ("libdevice", "ocml", "ockl")
 # Options that say nothing at these values, in every Triton version.
 _IDLE: tuple[object, ...] = (None, "", [])
@@ -64,7 +66,7 @@ def compose(run: Run, facts: VariantFacts, launch: Launch | None, blobs: Mapping
         "target": variant.target,
         "code": facts.code.fingerprint,
         "environment": variant.environment,
-        "shared_limit": shared_limit(facts),
+        "limits": _limits(facts),
         "unsafe": unsafe,
         "notes": [*notes, f"Tensor data: {writer.origin}."] if writer.origin else notes,
     }
@@ -94,6 +96,15 @@ def compose(run: Run, facts: VariantFacts, launch: Launch | None, blobs: Mapping
     )
 
 
+def _limits(facts: VariantFacts) -> dict[str, int]:
+    """Those that the variant exceeds, by resource, for a script that has no GPU to ask."""
+    limits = {resource: limit.allowed for resource, limit in exceeded_limits(facts).items()}
+    error = facts.variant.error
+    if error and (told := _TOO_MANY_THREADS.search(error.message)):
+        limits["threads"] = int(told[1])
+    return limits
+
+
 def _sorted_imports(lines: Iterable[str]) -> list[str]:
     def order(line: str) -> tuple[bool, bool, str]:
         third_party = "torch" in line or "triton" in line
@@ -120,11 +131,30 @@ def _notes(parts: Draft, variant: Variant, launch: Launch | None, unsafe: bool) 
         notes.append("Replay is unsafe: the kernel turns integers into pointers, and the recorded addresses are stale.")
     if not launch or launch.call.names is None:
         notes.append("No launch with arguments was recorded, so this script only compiles and loads the kernel.")
+    if variant.error and variant.error.type in _INTERRUPTIONS:
+        notes.append("The recorded compilation was interrupted, which is no failure of the kernel.")
+    if variant.error and "no allocator was set" in variant.error.message.lower():
+        notes.append("The program set no allocator. This script sets one, so it does not fail in that way.")
+    for name in _shortened_constants(variant):
+        notes.append(f"A path in the constant `{name}` was shortened; `--keep-paths` keeps it.")
     if libraries := _own_libraries(variant):
         notes.append(f"The kernel was linked with libraries that are not included: {libraries}.")
     if variant.metadata.get("ir_override"):
         notes.append("The kernel was compiled with `ir_override`, whose file is not included.")
     return notes
+
+
+def _shortened_constants(variant: Variant) -> list[str]:
+    constants = [(leaf.name, leaf.value) for leaf in variant.leaves]
+    for definition in variant.definitions:
+        constants += (definition.scope or {}).items()
+    return list(dict.fromkeys(name for name, value in constants if _is_shortened(value)))
+
+
+def _is_shortened(value: Value | None) -> bool:
+    if isinstance(value, Group):
+        return any(map(_is_shortened, value.items))
+    return isinstance(value, Scalar) and value.shortened
 
 
 def _own_libraries(variant: Variant) -> list[str]:
@@ -152,7 +182,7 @@ def _header(run: Run, variant: Variant, launch: Launch | None, origin: str) -> l
     if launch:
         trial = ", an autotune trial" if launch.call.trial else ""
         lines.append(f"Launch:   number {launch.number}, grid {launch.call.grid}{trial}")
-    if variant.error:
+    if variant.error and variant.error.type not in _INTERRUPTIONS:
         lines.append(f"Failed:   {variant.error.type} in the {variant.error.stage} stage")
     if origin:
         lines.append(f"Data:     {origin}")

@@ -14,9 +14,9 @@ import torch
 from tpreport.capture.journal import Journal
 from tpreport.capture.observers.protocol import ObservedLaunch, Observer
 from tpreport.capture.observers.unseen import unseen
+from tpreport.log_format import TensorData
 
 COMPRESS_FROM = 1 << 20
-SMALL_STORAGE = 16 << 20
 
 
 class Blobs(Observer):
@@ -45,9 +45,21 @@ class Blobs(Observer):
         turn = self.seen[signature] - self.settings.blob_skip
         return turn > 0 and (turn <= self.settings.blob_launches or self.settings.blob_launches == 0)
 
-    def _save(self, tensor: Any) -> str | None:
-        if self.stopped or (copy := self._copy(tensor)) is None:
-            return None
+    def _save(self, tensor: Any) -> TensorData:
+        """Empty if it is not saved."""
+        limit = self.settings.blob_limit
+        if self.stopped:
+            return {}
+        if _span(tensor) * tensor.element_size() > limit:
+            self.journal.note(f"Tensors over the limit of {limit:,} bytes are not saved.")
+            return {}
+        is_whole = self.settings.blob_storages and tensor.untyped_storage().nbytes() <= limit
+        digest = self._store(_with_storage(tensor) if is_whole else _alone(tensor))
+        if digest is None:
+            return {}
+        return {"blob": digest, "blob_extent": "storage" if is_whole else "view"}
+
+    def _store(self, copy: Any) -> str | None:
         buffer = io.BytesIO()
         torch.save(copy, buffer)
         data = buffer.getvalue()
@@ -67,20 +79,6 @@ class Blobs(Observer):
         self.journal.note(f"No more tensors are saved: {reason}.")
         return None
 
-    def _copy(self, tensor: Any) -> Any:
-        """The view on a CPU copy of its storage, as a kernel may read beyond the view; of a far larger one, a part."""
-        size, storage = tensor.element_size(), tensor.untyped_storage()
-        first, span = tensor.storage_offset(), _span(tensor)
-        if storage.nbytes() <= min(max(SMALL_STORAGE, 2 * span * size), self.settings.blob_limit):
-            first, span = 0, storage.nbytes() // size
-        if span * size > self.settings.blob_limit:
-            self.journal.note(f"Tensors over the limit of {self.settings.blob_limit:,} bytes are not saved.")
-            return None
-        raw = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(storage)
-        copy = raw[first * size : (first + span) * size].to("cpu", copy=True).untyped_storage()
-        view = torch.empty(0, dtype=tensor.dtype, device="cpu")
-        return view.set_(copy, tensor.storage_offset() - first, tensor.shape, tensor.stride())
-
     def _write(self, path: Path, data: bytes) -> bool:
         """Write atomically, if the quota allows. All processes share it through one locked counter."""
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -99,6 +97,37 @@ class Blobs(Observer):
         finally:
             partial.unlink(missing_ok=True)
         return True
+
+
+def _with_storage(tensor: Any) -> Any:
+    """The view on a CPU copy of its storage, for a kernel that reads beyond the view."""
+    count = tensor.untyped_storage().nbytes() // tensor.element_size()
+    return _view_like(tensor, _copy_elements(tensor, 0, count), tensor.storage_offset())
+
+
+def _alone(tensor: Any) -> Any:
+    """A CPU copy with the same strides, and zeros in the gaps: the rest of its storage may be anyone's data."""
+    span = _copy_elements(tensor, tensor.storage_offset(), _span(tensor))
+    if not tensor.is_contiguous():
+        size = tensor.element_size()
+        steps = [(length, stride * size) for length, stride in zip(tensor.shape, tensor.stride()) if stride]
+        shape, strides = zip(*steps, (size, 1))
+        own = torch.zeros_like(span)
+        own.as_strided(shape, strides).copy_(span.as_strided(shape, strides))
+        span = own
+    return _view_like(tensor, span, 0)
+
+
+def _copy_elements(tensor: Any, first: int, count: int) -> Any:
+    """From its storage, as bytes on the CPU."""
+    size = tensor.element_size()
+    raw = torch.empty(0, dtype=torch.uint8, device=tensor.device).set_(tensor.untyped_storage())
+    return raw[first * size : (first + count) * size].to("cpu", copy=True)
+
+
+def _view_like(tensor: Any, raw: Any, offset: int) -> Any:
+    view = torch.empty(0, dtype=tensor.dtype, device="cpu")
+    return view.set_(raw.untyped_storage(), offset, tensor.shape, tensor.stride())
 
 
 def _span(tensor: Any) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
 from tpreport.capture import arguments
-from tpreport.log_format import LaunchKey
+from tpreport.log_format import LaunchKey, TensorData
 
 
 @dataclass(slots=True)
@@ -17,7 +17,7 @@ class ObservedLaunch:
     names: tuple[str, ...]
     values: tuple[Any, ...]
     is_new: bool  # the first from its call site with such arguments
-    blobs: dict[str, str | None] | None = None  # by path, if an earlier observer tried to save the tensors
+    blobs: dict[str, TensorData] | None = None  # by path, if an earlier observer tried to save the tensors
     _tensors: dict[str, Any] | None = None
 
     def tensors(self) -> dict[str, Any]:

@@ -60,7 +60,7 @@ class Statistics(Observer):
             self.stream = torch.cuda.current_stream() if torch.cuda.is_initialized() else None
         results: dict[str, TensorData] = {path: {} for path in tensors}
         if launch.blobs:
-            results |= {path: {"blob": blob} for path, blob in launch.blobs.items() if blob}
+            results |= launch.blobs
         self.waiting.append({"type": "data", "launch": launch.key, "tensors": results})
         self._measure_or_copy(tensors, results)
         if self._is_due(launch):

@@ -12,12 +12,14 @@ from tpreport.site.sections.text import LONGEST_LABEL, LONGEST_NAME, figure
 from tpreport.wording import size
 
 BLOB_NAME_LENGTH = 10
+_EXTENTS = {"view": "view only", "storage": "whole storage", None: "may hold the whole storage"}
 
 
 class TensorRow(Struct):
     argument: str
     cells: list[Cell]
     download: Link | None = None
+    extent: str = ""  # what the download holds
     blob_problem: str = ""  # why a blob that was saved is not in the report
 
 
@@ -70,6 +72,7 @@ def _row(path: str, tensor: Tensor, data: TensorData, blobs: SiteBlobs) -> Tenso
     row = TensorRow(clip(path, LONGEST_NAME), cells)
     if data.blob and data.blob in blobs.paths:
         row.download = Link(data.blob[:BLOB_NAME_LENGTH], f"../{blobs.paths[data.blob]}")
+        row.extent = _EXTENTS[data.blob_extent]
     elif data.blob:
         row.blob_problem = blobs.states[data.blob]
     return row
