@@ -70,3 +70,31 @@ def test_triton_kernels_types(run_python, tmp_path):
     text = Path(script).read_text()
     assert "'x_ptr': Tensor('float32', (1024,), (1,), storage=0, data=saved(" in text
     assert "triton_kernels" not in text
+
+
+def test_a_storage_of_another_size_at_the_same_address(run_python):
+    run, _ = run_python("""
+        memory = bytearray(8192)
+        with tpreport.record(logs, target="sm_90"):
+            for count in (1024, 2048, 1024):
+                x = torch.frombuffer(memory, dtype=torch.float32, count=count)[:1024]
+                launch()
+    """)
+    assert [launch.call.tensors()["x_ptr"].storage_bytes for launch in run.kernels[0].launches] == [4096, 8192, 4096]
+
+
+def test_only_what_a_pointer_object_passes_is_recorded(run_python):
+    run, _ = run_python("""
+        class Handle:
+            def __init__(self):
+                self.weights, self.data, self.dtype, self.token = torch.ones(3), x, x.dtype, "private"
+
+            def data_ptr(self):
+                return self.data.data_ptr()
+
+        with tpreport.record(logs, target="sm_90", blobs=True):
+            add[(4,)](Handle(), x, x, 1024, BLOCK=256)
+    """)
+    [launch] = run.kernels[0].launches
+    assert show(launch.call.arguments["x_ptr"]) == "Handle(data=float32[1024], dtype=torch.float32)"
+    assert set(launch.data) == {"x_ptr.data", "y_ptr", "out_ptr"}

@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
-from tpreport.capture.constants import DEEPEST, Constants, scalar, tuple_type
+from tpreport.capture.constants import DEEPEST, UNREAD, Constants, is_text, scalar, tuple_type
 from tpreport.capture.log import encode
 from tpreport.log_format import GRID_NUMBERS, NUMBER_FORMS, ConstantForm, GroupForm, TensorForm, TensorPlacement
 
 _MOST_CONSTANTS = 4096
+_DESCRIPTOR_FIELDS = ("base", "shape", "strides", "block_shape")
 _GRID_GAPS = ["%s"] * GRID_NUMBERS
 _TENSOR_PARTS = 4 + len(TensorPlacement._fields)  # dtype, device, shape and strides come first
 
@@ -32,6 +33,9 @@ class _KnownConstant(NamedTuple):
     value: Any  # held, so that its id stays its own
 
 
+_LEFT_OUT = _ConstantText(encode(UNREAD))
+
+
 class Arguments:
     """`flatten` runs on every launch: it reads no tensor's values and builds no text."""
 
@@ -49,8 +53,8 @@ class Arguments:
     ) -> None:
         """Append the numbers passed by value to `scalars`, and all else to `parts`.
 
-        Without `storages`, a tensor is only identified, by its view and address. That takes half the calls into
-        torch, and for one variant it settles all but the storage's size.
+        Without `storages`, a tensor is only identified, by its view, its address and its storage's size. That takes
+        fewer calls into torch, and for one variant it settles the rest.
         """
         for value in values:
             kind = type(value)
@@ -60,6 +64,7 @@ class Arguments:
             elif kind in self.tensor_types:
                 if storages is None:
                     parts += value.data_ptr(), value.shape, value.stride(), value.storage_offset()
+                    parts.append(value.untyped_storage().nbytes())  # an address may be reused for another size
                     continue
                 storage = value.untyped_storage()
                 address = storage.data_ptr()
@@ -69,7 +74,7 @@ class Arguments:
             elif kind is float:
                 parts.append("float")
                 scalars.append(f'"{value!r}"')
-            elif value is None or kind is bool:
+            elif value is None or kind is bool or value is _LEFT_OUT:
                 parts.append(value)
             elif _is_tensor(value):
                 self.tensor_types.add(kind)
@@ -123,7 +128,7 @@ def tensors(named: Iterable[tuple[str, Any]], depth: int = 0) -> dict[str, Any]:
     """Each tensor among the arguments, under the path that the report knows it by."""
     found = {}
     for name, value in named:
-        if type(value) is int:
+        if type(value) is int or value is _LEFT_OUT:
             continue
         if _is_tensor(value):
             found[name] = value
@@ -148,16 +153,36 @@ def _open(value: Any) -> tuple[GroupForm, list[Any]] | None:
     """The form and the items of something that may hold tensors."""
     if isinstance(value, tuple | list):
         kind, fields = tuple_type(value)
-        return GroupForm("group", kind, "", len(value), fields), list(value)
+        return GroupForm("group", kind, "", len(value), fields), _without_text(value)
     kind, module = type(value).__name__, type(value).__module__
     if kind == "TensorWrapper":
         return GroupForm("group", kind, "", 2, ("base", "dtype")), [value.base, value.dtype]
     if not hasattr(value, "__dict__"):
         return None
-    if "triton_kernels" in module:  # the package may lie inside another
-        kind = f"{module[module.index('triton_kernels') :]}.{kind}"
-    elif "TensorDescriptor" not in kind and not hasattr(value, "data_ptr"):
+    if "triton_kernels" not in module and "TensorDescriptor" not in kind and not hasattr(type(value), "data_ptr"):
         return None
     public = {name: item for name, item in vars(value).items() if not name.startswith("_")}
-    home = module if module.startswith("triton.") else ""
-    return GroupForm("group", kind, home, len(public), tuple(public)), list(public.values())
+    if module.startswith("triton.") and "TensorDescriptor" in kind:
+        return GroupForm("group", kind, module, len(public), tuple(public)), list(public.values())
+    if "triton_kernels" in module:  # the package may lie inside another
+        kind = f"{module[module.index('triton_kernels') :]}.{kind}"
+    elif "TensorDescriptor" in kind:
+        public = {name: item for name, item in public.items() if name in _DESCRIPTOR_FIELDS}
+    else:
+        public = _what_is_passed(value, public)
+    return GroupForm("group", kind, "", len(public), tuple(public)), _without_text(public.values())
+
+
+def _without_text(items: Iterable[Any]) -> list[Any]:
+    """Text is a constant to the compiler, so the variant has it if the kernel reads it."""
+    return [item if type(item) is int or not is_text(item) else _LEFT_OUT for item in items]
+
+
+def _what_is_passed(pointer: Any, attributes: dict[str, Any]) -> dict[str, Any]:
+    """A kernel gets only the address and the dtype of an object with `data_ptr`, whatever else that holds."""
+    address = pointer.data_ptr()
+    return {
+        name: item
+        for name, item in attributes.items()
+        if name == "dtype" or (hasattr(type(item), "data_ptr") and item.data_ptr() == address)
+    }

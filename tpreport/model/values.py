@@ -73,7 +73,11 @@ class Tensor(_Value, frozen=True):
 
 
 class Group(_Value, frozen=True):
-    """A tuple, a list, or an object with named fields, such as a tensor descriptor."""
+    """A tuple, a list, or an object with named fields, such as a tensor descriptor.
+
+    A `member` of an enum holds the enum, its name and, for a flag, its bits. An `unread` keeps the place of an item
+    that was left out of the log.
+    """
 
     type: str
     items: tuple["Value", ...]
@@ -89,6 +93,10 @@ class Group(_Value, frozen=True):
     def is_plain_sequence(self) -> bool:
         """Such as a shape, which reads better whole than item by item."""
         return not self.fields and all(isinstance(item, Scalar) for item in self.items)
+
+    @property
+    def has_parts(self) -> bool:
+        return self.type != "member" and not self.is_plain_sequence
 
     def __post_init__(self) -> None:
         if self.fields is not None and len(self.fields) != len(self.items):
@@ -121,7 +129,7 @@ Value = Scalar | Tensor | Group | Symbol | Function | Opaque
 
 def leaves(name: str, value: Value) -> Iterator[tuple[str, Value]]:
     """The parts of a value, each with its path: `pair[0]`, `descriptor.base`."""
-    if isinstance(value, Group) and not value.is_plain_sequence:
+    if isinstance(value, Group) and value.has_parts:
         for path, item in value.named(name):
             yield from leaves(path, item)
     else:
@@ -145,6 +153,11 @@ def _in_words(value: Value) -> str:
             return value.text
         case Tensor():
             return f"{value.dtype}{list(value.shape)}"
+        case Group(type="unread"):
+            return "…"
+        case Group(type="member", items=(Group(type=kind) | Opaque(type=kind) | Symbol(name=kind), *rest)):
+            texts = [part.text for part in rest if isinstance(part, Scalar) and part.type != "none"]
+            return ".".join([kind.rpartition(".")[2], *texts[:1]])
         case Group(fields=None):
             items = ", ".join(map(show, value.items))
             return f"[{items}]" if value.type == "list" else f"({items})"

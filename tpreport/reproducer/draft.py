@@ -1,11 +1,13 @@
 """The kernel and its arguments as a script has them: from Python where the log holds all of it, else from IR."""
 
+import ast
 from collections.abc import Iterator, Mapping
 
 from msgspec import Struct, structs
 
 from tpreport.errors import Malformed
-from tpreport.model import Group, Launch, Opaque, Parameter, Scalar, Value, Variant
+from tpreport.model import Definition, Group, Launch, Opaque, Parameter, Scalar, Value, Variant
+from tpreport.python_source import parse_definition
 from tpreport.reproducer.arguments import ArgumentWriter, Written, with_values
 from tpreport.reproducer.namespace import Incomplete, Namespace
 
@@ -31,7 +33,7 @@ def draft(variant: Variant, launch: Launch | None, blobs: Mapping[str, str]) -> 
 
 
 def _from_python(variant: Variant, launch: Launch | None, blobs: Mapping[str, str]) -> Draft:
-    if not variant.definitions or not variant.parameters:
+    if not variant.definitions or (not variant.parameters and _has_parameters(variant.definitions[0])):
         raise Incomplete("the log lacks the kernel's source")
     namespace = Namespace(variant.definitions)
     symbol = variant.metadata.get("name")
@@ -41,8 +43,14 @@ def _from_python(variant: Variant, launch: Launch | None, blobs: Mapping[str, st
     if variant.definitions[0].scope is None:
         parameters = tuple(_confirmed(parameter, writer.recorded.get(parameter.name)) for parameter in parameters)
     arguments = {one.name: writer.write(one, writer.recorded.get(one.name)) for one in parameters}
-    kernel = "\n\n\n".join(namespace.blocks)
-    return Draft(writer, kernel, "from_source", f"{name}, SIGNATURE, ATTRIBUTES, arguments()", arguments)
+    return Draft(writer, namespace.code, "from_source", f"{name}, SIGNATURE, ATTRIBUTES, arguments()", arguments)
+
+
+def _has_parameters(kernel: Definition) -> bool:
+    node = parse_definition(kernel.source)
+    return not isinstance(node, ast.FunctionDef) or bool(
+        node.args.posonlyargs or node.args.args or node.args.kwonlyargs
+    )
 
 
 def _confirmed(parameter: Parameter, launched: Value | None) -> Parameter:
@@ -73,7 +81,8 @@ def _from_ir(variant: Variant, stage: str, writer: ArgumentWriter, why: str) -> 
         for leaf, value in _flattened(parameter, writer.recorded.get(parameter.name)):
             if leaf.value is None and "?" not in leaf.type:
                 arguments[leaf.name] = writer.write(leaf, value)
-    return Draft(writer, f"IR = {_long_string(text)}", "from_ir", f"{stage!r}, IR", arguments, why)
+    kernel = f"{writer.namespace.code}\n\n\nIR = {_long_string(text)}".lstrip()
+    return Draft(writer, kernel, "from_ir", f"{stage!r}, IR", arguments, why)
 
 
 def _flattened(parameter: Parameter, value: Value | None) -> Iterator[tuple[Parameter, Value | None]]:

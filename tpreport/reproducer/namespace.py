@@ -5,11 +5,13 @@ import builtins
 import keyword
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tpreport.model import Definition, Function, Group, Scalar, Symbol, Value
 from tpreport.model.values import show
 from tpreport.python_source import Node, dotted, parse_definition, references
+from tpreport.reproducer.enumerations import CLASSES, MIXINS, Enumeration
 from tpreport.reproducer.support import reserved
 
 DEEPEST_CALL = 100
@@ -18,7 +20,8 @@ DEEPEST_CALL = 100
 _SAFE_MODULE = re.compile(
     r"triton(\.\w+)*|torch|math|operator|functools|itertools|collections|typing|enum|builtins", re.ASCII
 )
-_SCRIPT_NAMES = {"arguments", "SIGNATURE", "ATTRIBUTES", "GRID", "OPTIONS", "RECORDED", "IR", "namedtuple", "gluon"}
+_SCRIPT_NAMES = {"arguments", "SIGNATURE", "ATTRIBUTES", "GRID", "OPTIONS", "RECORDED", "IR"}
+_IMPORTED_NAMES = {"namedtuple", "make_dataclass", "gluon"}
 # What these names mean by convention, for logs that hold only the kernel's own text.
 _USUAL = {
     "tl": "import triton.language as tl",
@@ -48,6 +51,17 @@ def identifier(text: str) -> str:
     return text
 
 
+def _field(text: str) -> str:
+    """Python calls what a class holds under a name such as `__init__` or, in an enum, `_missing_`."""
+    if text.startswith("_") and text.endswith("_"):
+        raise Incomplete(f"the field {text[:60]!r} cannot be rebuilt")
+    return identifier(text)
+
+
+def _dict_literal(keys: Iterable[str], items: list[str]) -> str:
+    return "{" + ", ".join(f"{key!r}: {item}" for key, item in zip(keys, items)) + "}"
+
+
 def literal(value: int | float | str | None) -> str:
     return f'float("{value}")' if isinstance(value, float) and not math.isfinite(value) else repr(value)
 
@@ -61,13 +75,18 @@ class Namespace:
         self.definitions = definitions
         self.imports: dict[str, None] = {}
         self.blocks: list[str] = []  # each after those that it uses
+        self._enumerations: dict[tuple[str, str], Enumeration] = {}  # by module and type
         self._meanings: dict[str, object] = {"triton": Symbol("triton"), "torch": Symbol("torch")}
         self._names: dict[int, str] = {}
         self._finished = 0  # of the definitions in `_names`; the others are being written
-        self._taken = reserved() | _SCRIPT_NAMES | set(vars(builtins))
+        self._taken = reserved() | _SCRIPT_NAMES | _IMPORTED_NAMES | set(vars(builtins))
         self._locals = {
             name for one in definitions if (node := parse_definition(one.source)) for name in references(node)[1]
         }
+
+    @property
+    def code(self) -> str:
+        return "\n\n\n".join([*(enumeration.code for enumeration in self._enumerations.values()), *self.blocks])
 
     def expression(self, value: Value) -> str:
         """Python for a compile-time value."""
@@ -78,6 +97,12 @@ class Namespace:
                 return self.function(index)
             case Symbol():
                 return self._qualified(value.module, value.name)
+            case Group(type="unread"):
+                return "None"
+            case Group(type="member"):
+                return self._member(value)
+            case Group() if _is_enumeration(value):
+                return self._enumeration(value)
             case Group():
                 return self.group(value, [self.expression(item) for item in value.items])
         raise Incomplete(f"the value {show(value)} cannot be rebuilt")
@@ -89,13 +114,42 @@ class Namespace:
         if value.type == "list":
             return f"[{joined}]"
         if value.type == "dict":
-            return "{" + ", ".join(f"{field!r}: {item}" for field, item in zip(value.fields or (), items)) + "}"
+            return _dict_literal(value.fields or (), items)
+        if value.type.startswith("class."):
+            attributes = _dict_literal(map(_field, value.fields or ()), items)
+            return f"type({identifier(value.type.removeprefix('class.'))!r}, (), {attributes})"
+        if value.type.startswith("object."):
+            self.imports["from dataclasses import make_dataclass"] = None
+            fields = list(map(_field, value.fields or ()))
+            return (
+                f"make_dataclass({identifier(value.type.removeprefix('object.'))!r}, {fields}, frozen=True)({joined})"
+            )
         if value.type.startswith("namedtuple."):
             self.imports["from collections import namedtuple"] = None
             return f"namedtuple({value.type.removeprefix('namedtuple.')!r}, {value.fields!r})({joined})"
         if value.fields:
             joined = ", ".join(f"{identifier(field)}={item}" for field, item in zip(value.fields, items))
         return f"{self.constructor(value)}({joined})"
+
+    def _member(self, member: Group) -> str:
+        match member.items:
+            case (Group() as enumeration, _, Scalar(type="int") as bits) if _is_enumeration(enumeration):
+                return f"{self._enumeration(enumeration)}({bits.value})"
+            case (enumeration, Scalar(type="str") as name, *_):
+                return f"{self.expression(enumeration)}.{_field(name.text)}"
+        raise Incomplete(f"the value {show(member)} cannot be rebuilt")
+
+    def _enumeration(self, value: Group) -> str:
+        base, _, name = value.type.removeprefix("enum.").partition(".")
+        if base not in (*CLASSES, *MIXINS) or not all(map(_needs_no_definition, value.items)):
+            raise Incomplete(f"the enum {name[:60]} cannot be rebuilt")
+        key = value.module, value.type
+        if key not in self._enumerations:
+            self._enumerations[key] = Enumeration(self._claim(name, key), name, base, self._qualified("enum", ""))
+        enumeration = self._enumerations[key]
+        for member, item in zip(value.fields or (), value.items):
+            enumeration.members.setdefault(_field(member), self.expression(item))
+        return enumeration.variable
 
     def constructor(self, value: Group) -> str:
         """A log chooses only among types that describe data."""
@@ -149,7 +203,7 @@ class Namespace:
 
     def _bind(self, wish: str, value: Value, bare: bool = False) -> str:
         """A global name for the value. One that stood `bare` in its function cannot clash with a local there."""
-        if isinstance(value, Function):
+        if isinstance(value, Function) or _is_enumeration(value):
             return self.expression(value)
         name = self._claim(wish, value, bare)
         if isinstance(value, Symbol):
@@ -188,6 +242,17 @@ class Namespace:
             given.append(f"repr=lambda _: {symbol!r}")
         decorator = "@gluon.jit" if definition.kind == "gluon" else "@triton.jit"
         return f"{decorator}({', '.join(given)})\n" if given else f"{decorator}\n"
+
+
+def _is_enumeration(value: Value) -> bool:
+    return isinstance(value, Group) and value.type.startswith("enum.")
+
+
+def _needs_no_definition(value: Value) -> bool:
+    """Enums come first in a script."""
+    if isinstance(value, Group):
+        return value.type in ("tuple", "list", "unread") and all(map(_needs_no_definition, value.items))
+    return isinstance(value, Scalar | Symbol)
 
 
 class _Rename(NamedTuple):
