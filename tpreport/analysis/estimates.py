@@ -81,14 +81,20 @@ def _bytes(op: Op) -> int:
 
 def _flops(op: Op, scalar: bool) -> int:
     if op.name in ("tt.dot", "tt.dot_scaled"):
-        tensors = op.tensors()
-        if not tensors:
-            raise Malformed("a matrix multiply has no tensor types")
-        left, result = tensors[0], tensors[-1]
-        return 2 * result.elements * left.shape[-1]
+        return _dot_flops(op)
     if not scalar and _FLOAT.match(op.name):
         return op.elements()
     return 0
+
+
+def _dot_flops(op: Op) -> int:
+    """Each value on the left is multiplied and added once for each column of the result."""
+    tensors = op.tensors()
+    if not tensors:
+        raise Malformed("a matrix multiply has no tensor types")
+    left, result = tensors[0], tensors[-1]
+    values_per_element = 2 if "lhs = e2m1" in op.text else 1  # 4-bit floats come two to a byte
+    return 2 * left.elements * values_per_element * result.shape[-1]
 
 
 def estimate(work: list[Cost], call: Call) -> Estimate | None:

@@ -54,6 +54,7 @@ class Instructions(Struct):
     by_location: dict[int, int]
     narrow: dict[AccessSite, NarrowAccesses]  # small loads and stores of global memory
     scratch: dict[int, int]  # stack accesses by location
+    scratch_in_loops: dict[int, int]
     priorities: int  # `s_setprio`
 
 
@@ -80,16 +81,24 @@ def instructions(stage: str, language: str, listing: Listing) -> Instructions:
             site = AccessSite(location, meaning.action)
             earlier = narrow[site].instructions if site in narrow else 0
             narrow[site] = NarrowAccesses(earlier + count, width)
+    loops = _largest_loops(language, listing)
     return Instructions(
         stage=stage,
         language=language,
         whole=_profile(language, listing, _Span(0, len(listing.lines) - 1), totals),
-        loops=_largest_loops(language, listing),
+        loops=loops,
         by_location=dict(by_location),
         narrow=narrow,
         scratch=dict(scratch),
+        scratch_in_loops=_scratch_in_loops(language, listing, loops) if scratch else {},
         priorities=totals["s_setprio"],
     )
+
+
+def _scratch_in_loops(language: str, listing: Listing, loops: list[Profile]) -> dict[int, int]:
+    meanings = MEANINGS[language]
+    lines = sorted({line for loop in loops for line in range(loop.first, loop.last + 1) if listing.opcodes[line]})
+    return dict(Counter(listing.locations[at] for at in lines if meanings[listing.opcodes[at]].space == "scratch"))
 
 
 def _narrow_width(meaning: Meaning) -> int | None:

@@ -68,10 +68,15 @@ def _ptx_access(opcode: str) -> Meaning | None:
     if not match:
         return None
     space = next((name for name in ("global", "shared", "local") if f".{name}" in opcode), "flat")
-    width = _WORD if match["matrix"] else _ptx_element_width(opcode)
+    width = _matrix_width(opcode) if match["matrix"] else _ptx_element_width(opcode)
     if width and (vector := re.search(r"\.[vx](\d)\b", opcode)):
         width *= int(vector[1])
     return _access(space.replace("local", "scratch"), match["verb"], width)
+
+
+def _matrix_width(opcode: str) -> int:
+    """A thread's share of one matrix that a warp loads or stores together."""
+    return 2 * _WORD if re.search(r"\.(m16n16|MT?1616)\b", opcode) else _WORD
 
 
 def _ptx_element_width(opcode: str) -> int | None:
@@ -83,6 +88,8 @@ def _ptx_element_width(opcode: str) -> int | None:
 
 
 def _amd_access(opcode: str) -> Meaning | None:
+    if match := re.match(r"tensor_(load|store)_", opcode):
+        return _access("tma", match[1], None)
     match = re.match(r"(global|buffer|flat|scratch|ds)_(load|read|store|write|atomic|add|max|min)(2?)(.*)", opcode)
     if not match:
         return None
@@ -94,6 +101,10 @@ def _amd_access(opcode: str) -> Meaning | None:
 def _amd_width(suffix: str) -> int:
     if words := re.search(r"dword(?:x(\d))?", suffix):
         return _WORD * int(words[1] or 1)
+    if "_pk_" in suffix:  # two 16-bit floats
+        return _WORD
+    if suffix.endswith("_x2"):
+        return 2 * _WORD
     if bits := re.search(r"_b?[biuf](\d+)", suffix):
         return integer(bits[1]) // 8
     if "short" in suffix:
@@ -109,9 +120,19 @@ def _sass_access(opcode: str) -> Meaning | None:
     match = re.match(r"(?P<verb>LD|ST|ATOM|RED)(?P<space>GSTS|G|SM|S|L|)(?:\.|$)", opcode)
     if not match:
         return None
-    bits = re.search(r"\.[US]?(8|16|64|128)\b", opcode)
-    width = int(bits[1]) // 8 if bits else _WORD
+    if match["space"] == "SM":
+        matrices = re.search(r"\.([24])$", opcode)
+        width = _matrix_width(opcode) * (int(matrices[1]) if matrices else 1)
+    else:
+        width = _sass_width(opcode)
     return _access(_SASS_SPACES.get(match["space"], "async"), match["verb"].lower(), width)
+
+
+def _sass_width(opcode: str) -> int:
+    if vector := re.search(r"\.B?F(16|32)x(\d)\b", opcode):
+        return int(vector[1]) // 8 * int(vector[2])
+    bits = re.search(r"\.[USF]?(8|16|64|128|256)\b", opcode)
+    return int(bits[1]) // 8 if bits else _WORD
 
 
 def _access(space: str, verb: str, width: int | None) -> Meaning:

@@ -20,6 +20,7 @@ _AMDGCN = re.compile(r"\s+([a-z]+_\w+)(?:\s|$)")
 _SASS = re.compile(r"\s+/\*\w+\*/[\s{]*(?:@!?\w+\s+)?([A-Z][\w.]*)")
 _INLINE_ASM = re.compile(r"// begin inline asm.*?// end inline asm", re.DOTALL)
 _MATRIX = re.compile(r"(\w+\.)?mma")
+_SPILL = re.compile(r"Folded (Spill|Reload)")
 _END_OF_CODE = re.compile(r"\.section\s+\.debug_|\.amdgpu_metadata")
 _PTX_FILE = ".nv_debug_ptx_txt"  # what a SASS marker calls the PTX
 
@@ -39,7 +40,21 @@ def parse_ptx(text: str, table: Locations) -> Listing:
 
 
 def parse_amdgcn(text: str, table: Locations) -> Listing:
-    return _walk(text, _AMDGCN, ".loc", _directives(text, table))
+    listing = _walk(text, _AMDGCN, ".loc", _directives(text, table))
+    if "Folded Spill" in text:
+        _mark_spills(listing)
+    return listing
+
+
+def _mark_spills(amdgcn: Listing) -> None:
+    """Up to gfx90a, spills are buffer instructions that only a comment tells from the kernel's own traffic. They get
+    the names that later GPUs use. A spill that LLVM gives no line belongs to the code before it."""
+    latest = 0
+    for line, (opcode, at) in enumerate(zip(amdgcn.opcodes, amdgcn.locations)):
+        latest = at or latest
+        if opcode.startswith(("buffer_", "scratch_")) and _SPILL.search(amdgcn.lines[line]):
+            amdgcn.opcodes[line] = opcode.replace("buffer_", "scratch_")
+            amdgcn.locations[line] = latest
 
 
 def parse_sass(text: str, table: Locations, ptx: Listing | None) -> Listing:
