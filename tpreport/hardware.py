@@ -1,12 +1,15 @@
-"""What each GPU architecture offers. One that is not listed has unknown occupancy."""
+"""What each GPU architecture offers. One that is not listed has unknown limits and occupancy."""
 
+import math
 from typing import NamedTuple
 
 KIB = 1024
+SCHEDULERS = 4  # or SIMDs, per unit
+MOST_THREADS = 1024  # per block
 
 
 class Architecture(NamedTuple):
-    unit: str  # what blocks are resident on; each has four schedulers or SIMDs
+    unit: str  # what blocks are resident on
     register_file: int  # registers per lane per scheduler
     register_granule: int
     most_warps: int
@@ -18,6 +21,16 @@ class Architecture(NamedTuple):
     warp_size: int = 32
     most_registers: int = 255  # per thread
     tensor_columns: int = 0  # of tensor memory, which the resident blocks share
+
+    def warps_per_scheduler(self, registers: int) -> int:
+        """As many as the register file holds, if each thread takes so many registers."""
+        granules = math.ceil(max(registers, 1) / self.register_granule)
+        return min(self.register_file // (granules * self.register_granule), self.most_warps // SCHEDULERS)
+
+    def register_cap(self, warps: int) -> int:
+        """The most per thread with which so many warps are resident."""
+        share = self.register_file // math.ceil(warps / SCHEDULERS)
+        return min(share - share % self.register_granule, self.most_registers)
 
 
 class Peak(NamedTuple):
@@ -42,6 +55,8 @@ def _nvidia(warps: int, blocks: int, pool_kib: int, limit: int) -> Architecture:
 
 
 _TURING = _nvidia(warps=32, blocks=16, pool_kib=64, limit=64 * KIB)._replace(shared_granule=256, shared_reserved=0)
+_BLACKWELL = _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448)._replace(tensor_columns=512)
+_SMALL_BLACKWELL = _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376)
 _CDNA = Architecture(
     unit="CU",
     register_file=512,
@@ -65,20 +80,34 @@ _RDNA = Architecture(
     shared_granule=KIB,
     most_registers=256,
 )
+_SMALL_RDNA = _RDNA._replace(register_file=1024, register_granule=16)
 
+# From CCCL's arch_traits.h and LLVM's AMDGPU back end. sm_107 is left out: Triton gives its blocks "oversized" shared
+# memory, and only the device tells how much.
 ARCHITECTURES = {
     "sm_75": _TURING,
     "sm_80": _nvidia(warps=64, blocks=32, pool_kib=164, limit=166_912),
     "sm_86": _nvidia(warps=48, blocks=16, pool_kib=100, limit=101_376),
+    "sm_87": _nvidia(warps=48, blocks=16, pool_kib=164, limit=166_912),
     "sm_89": _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376),
     "sm_90": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448),
-    "sm_100": _nvidia(warps=64, blocks=32, pool_kib=228, limit=232_448)._replace(tensor_columns=512),
-    "sm_120": _nvidia(warps=48, blocks=24, pool_kib=100, limit=101_376),
+    "sm_100": _BLACKWELL,
+    "sm_103": _BLACKWELL,
+    "sm_110": _BLACKWELL._replace(most_warps=48, most_blocks=24),
+    "sm_120": _SMALL_BLACKWELL,
+    "sm_121": _SMALL_BLACKWELL,
     "gfx90a": _CDNA,
     "gfx942": _CDNA,
     "gfx950": _CDNA._replace(shared_pool=160 * KIB, shared_limit=160 * KIB, shared_granule=1280),
     "gfx1100": _RDNA,
+    "gfx1101": _RDNA,
+    "gfx1102": _SMALL_RDNA,
+    "gfx1103": _SMALL_RDNA,
+    "gfx1150": _SMALL_RDNA,
+    "gfx1151": _RDNA,
+    "gfx1200": _RDNA,
     "gfx1201": _RDNA,
+    "gfx1250": _SMALL_RDNA._replace(most_blocks=16, shared_pool=320 * KIB, shared_limit=320 * KIB, most_registers=1024),
 }
 
 # By the end of the device's name.

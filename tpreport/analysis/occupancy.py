@@ -2,9 +2,7 @@
 
 from msgspec import Struct
 
-from tpreport.hardware import ARCHITECTURES, Architecture
-
-SCHEDULERS = 4
+from tpreport.hardware import ARCHITECTURES, SCHEDULERS, Architecture
 
 # On CDNA, a wave that takes more scalar registers than this leaves room for one wave fewer.
 _MANY_SGPRS = 100
@@ -30,14 +28,26 @@ class Occupancy(Struct, frozen=True):
         return self.warps / SCHEDULERS
 
 
-def occupancy(target: str | None, registers: int, shared: int, num_warps: int, sgprs: int = 0) -> Occupancy | None:
+def occupancy(
+    target: str | None,
+    registers: int,
+    shared: int,
+    num_warps: int,
+    sgprs: int = 0,
+    tensor_columns: int = 0,
+    padded_registers: int = 0,
+) -> Occupancy | None:
+    """`padded_registers` is what AMD's compiler reserves so that no more than `waves_per_eu` waves fit."""
     arch = ARCHITECTURES.get(target or "")
     if arch is None or num_warps < 1:
         return None
-    waves = _waves(arch, registers)
+    waves = arch.warps_per_scheduler(registers)
     room = {"warp slots": arch.most_warps // num_warps}
     if waves * SCHEDULERS < arch.most_warps:
         room["registers"] = waves * SCHEDULERS // num_warps
+    if padded_registers and arch.warps_per_scheduler(padded_registers) < waves:
+        waves = arch.warps_per_scheduler(padded_registers)
+        room["waves_per_eu"] = waves * SCHEDULERS // num_warps
     if arch.unit == "CU" and sgprs > _MANY_SGPRS:
         waves = min(waves, _WAVES_WITH_MANY_SGPRS)
         room["scalar registers"] = _WAVES_WITH_MANY_SGPRS * SCHEDULERS // num_warps
@@ -45,14 +55,16 @@ def occupancy(target: str | None, registers: int, shared: int, num_warps: int, s
         room["block slots"] = arch.most_blocks
     if taken := _round_up(shared + arch.shared_reserved, arch.shared_granule):
         room["shared memory"] = arch.shared_pool // taken if shared <= arch.shared_limit else 0
+    if tensor_columns and arch.tensor_columns:
+        room["tensor memory"] = arch.tensor_columns // tensor_columns
     blocks = min(room.values())
     limits = tuple(name for name, fit in room.items() if fit == blocks)
     next_registers = next_shared = None
     if set(limits) <= {"registers", "shared memory"}:
         if "registers" in limits:
-            next_registers = _registers_for(arch, (blocks + 1) * num_warps)
+            next_registers = arch.register_cap((blocks + 1) * num_warps)
         if "shared memory" in limits:
-            next_shared = _shared_for(arch, blocks + 1)
+            next_shared = shared_for(arch, blocks + 1)
     return Occupancy(
         unit=arch.unit,
         blocks=blocks,
@@ -65,17 +77,7 @@ def occupancy(target: str | None, registers: int, shared: int, num_warps: int, s
     )
 
 
-def _waves(arch: Architecture, registers: int) -> int:
-    taken = _round_up(max(registers, 1), arch.register_granule)
-    return min(arch.register_file // taken, arch.most_warps // SCHEDULERS)
-
-
-def _registers_for(arch: Architecture, warps: int) -> int:
-    """The most per thread with which so many warps are resident."""
-    return _round_down(arch.register_file // divide_up(warps, SCHEDULERS), arch.register_granule)
-
-
-def _shared_for(arch: Architecture, blocks: int) -> int:
+def shared_for(arch: Architecture, blocks: int) -> int:
     """The most per block with which so many blocks are resident."""
     share = _round_down(arch.shared_pool // blocks, arch.shared_granule)
     return min(share - arch.shared_reserved, arch.shared_limit)

@@ -4,12 +4,15 @@ import re
 
 from msgspec import Struct
 
-from tpreport.analysis.occupancy import SCHEDULERS, Occupancy, divide_up, occupancy
+from tpreport.analysis.occupancy import Occupancy, divide_up, occupancy
+from tpreport.analysis.tiles import Tiles, tiles
+from tpreport.hardware import SCHEDULERS
 from tpreport.ir.limits import integer
 from tpreport.ir.stages import Stages
 from tpreport.model import Variant
 
 _AMD_FIELD = re.compile(r"\.(\w+_count|private_segment_fixed_size):\s+(\d+)")
+_AMD_PADDED = re.compile(r"; NumVGPRsForWavesPerEU: (\d+)")
 _DEPOT = re.compile(r"__local_depot\d+\[(\d+)\]")
 
 # NVIDIA's, on every architecture.
@@ -26,6 +29,7 @@ class Resources(Struct):
     """None is unknown."""
 
     registers: int | None = None  # on AMD, VGPRs and AGPRs together
+    padded_registers: int | None = None  # on AMD, as many as are reserved
     agprs: int | None = None
     sgprs: int | None = None
     local_bytes: int | None = None  # stack or scratch per thread
@@ -37,6 +41,7 @@ class Resources(Struct):
     tensor_columns: int | None = None
     num_warps: int | None = None
     occupancy: Occupancy | None = None
+    tiles: Tiles = Tiles()
 
 
 def resources(variant: Variant, stages: Stages) -> Resources:
@@ -46,6 +51,7 @@ def resources(variant: Variant, stages: Stages) -> Resources:
         shared_bytes=variant.number("shared"),
         tensor_columns=variant.number("tmem_size"),
         num_warps=variant.number("num_warps"),
+        tiles=tiles(stages.text("ttgir"), stages.ops("ttgir")),
     )
     if amdgcn := stages.text("amdgcn"):
         _read_amd(found, amdgcn)
@@ -57,7 +63,13 @@ def resources(variant: Variant, stages: Stages) -> Resources:
         found.spills = _sass_spills(sass, stages.text("ptx"))
     if found.registers is not None and found.shared_bytes is not None and found.num_warps:
         found.occupancy = occupancy(
-            variant.target, found.registers, found.shared_bytes, found.num_warps, found.sgprs or 0
+            variant.target,
+            found.registers,
+            found.shared_bytes,
+            found.num_warps,
+            sgprs=found.sgprs or 0,
+            tensor_columns=found.tensor_columns or 0,
+            padded_registers=found.padded_registers or 0,
         )
     return found
 
@@ -66,6 +78,8 @@ def _read_amd(found: Resources, text: str) -> None:
     start = max(text.rfind("amdhsa.kernels"), 0)
     fields = {name: integer(number) for name, number in _AMD_FIELD.findall(text, start)}
     found.registers = fields.get("vgpr_count")
+    if padded := _AMD_PADDED.search(text, max(text.rfind("; NumVGPRsForWavesPerEU"), 0)):
+        found.padded_registers = integer(padded[1])
     found.agprs = fields.get("agpr_count")
     found.sgprs = fields.get("sgpr_count")
     found.vgpr_spills = fields.get("vgpr_spill_count")

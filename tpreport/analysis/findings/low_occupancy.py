@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator
 
+from tpreport.analysis import knobs
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule
-from tpreport.analysis.occupancy import Occupancy
+from tpreport.analysis.occupancy import Occupancy, divide_up, shared_for
 from tpreport.analysis.resources import Resources
-from tpreport.hardware import is_amd
+from tpreport.hardware import ARCHITECTURES, SCHEDULERS, is_amd
 
 _LOW = 0.25
 _LOW_WITH_MATRICES = 0.125  # pipelined matrix kernels trade occupancy for tiles on purpose
@@ -21,19 +22,36 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
     held = used.occupancy
     if not held or not held.blocks or not (held.next_registers or held.next_shared):
         return
+    if knobs.is_generated(facts.variant):
+        return
     virtual = facts.code.virtual
     has_matrices = bool(virtual and virtual.whole.matrix)
-    is_low = held.fraction < (_LOW_WITH_MATRICES if has_matrices else _LOW)
+    enough = _LOW_WITH_MATRICES if has_matrices else _LOW
     can_nudge = is_amd(facts.variant.target) and _lacks_few_registers(used, held)
-    if not is_low and not (can_nudge and held.fraction <= _WORTH_A_NUDGE):
+    if held.fraction < enough:
+        advice = _advice(facts, held, enough_warps=math.ceil(enough * held.most_warps))
+    elif can_nudge and held.fraction <= _WORTH_A_NUDGE:
+        advice = f"Set `waves_per_eu` = {held.waves_by_registers + 1}, and check that it does not spill."
+    else:
         return
-    limits = " and ".join(held.limits)
-    message = f"{held.warps} of {held.most_warps} warps are resident per {held.unit}, limited by {limits}."
-    advice = f"One more block fits at {' and '.join(_savings(used, held))}."
-    if can_nudge:
-        advice += f" Try `waves_per_eu={held.waves_by_registers + 1}`."
+    message = (
+        f"{held.warps} of {held.most_warps} warps are resident per {held.unit}, limited by {' and '.join(held.limits)}."
+        f" One more block fits at {' and '.join(_savings(used, held))}."
+    )
     harmless = has_matrices or _grid_fits_at_once(facts, held) or facts.tuned or held.fraction >= _LOW
     yield Finding(RULE.name, "info" if harmless else "warning", message, advice)
+
+
+def _advice(facts: VariantFacts, held: Occupancy, enough_warps: int) -> str:
+    warps = knobs.more_warps(facts, at_least=enough_warps)
+    if held.next_registers:
+        return knobs.any_of(warps, knobs.smaller_register_tiles(facts))
+    most_bytes = shared_for(
+        ARCHITECTURES[facts.variant.target or ""], divide_up(enough_warps, held.warps // held.blocks)
+    )
+    has_registers = held.waves_by_registers * SCHEDULERS >= enough_warps
+    stages = knobs.fewer_stages(facts, most_bytes) if has_registers else None
+    return knobs.any_of(warps, stages, knobs.smaller_shared_tiles(facts, most_bytes))
 
 
 def _lacks_few_registers(used: Resources, held: Occupancy) -> bool:

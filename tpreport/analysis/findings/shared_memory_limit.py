@@ -1,60 +1,59 @@
 """A variant that needs more shared memory than its GPU gives one block."""
 
-import re
 from collections.abc import Iterator
 
+from tpreport.analysis import knobs
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
-from tpreport.hardware import ARCHITECTURES
-from tpreport.model import Scalar, Variant
-
-_DRIVER_LIMIT = re.compile(r"shared memory, Required: \d+, Hardware limit: (\d{1,12})")
-_SMALLEST_BLOCK_SIZE = 16  # a smaller constant is more likely a flag or a count
+from tpreport.analysis.limits import SHARED_MEMORY, Limit, exceeded_limits
+from tpreport.hardware import ARCHITECTURES, is_amd
+from tpreport.model import Run
 
 
 def shared_limit(facts: VariantFacts) -> int | None:
-    """The limit, if the variant is over it. The driver's own word counts before the table's."""
-    error = facts.variant.error
-    if error and (told := _DRIVER_LIMIT.search(error.message)):
-        return int(told[1])
-    arch = ARCHITECTURES.get(facts.variant.target or "")
-    if arch and (facts.code.resources.shared_bytes or 0) > arch.shared_limit:
-        return arch.shared_limit
-    return None
+    """The limit, if the variant is over it."""
+    limit = exceeded_limits(facts).get(SHARED_MEMORY)
+    return limit.allowed if limit else None
 
 
 def check(facts: VariantFacts) -> Iterator[Finding]:
     variant = facts.variant
-    limit = shared_limit(facts)
-    needed = facts.code.resources.shared_bytes
-    if limit is None or needed is None:
+    limit = exceeded_limits(facts).get(SHARED_MEMORY)
+    if limit is None:
         return
-    knobs = " or ".join(_knobs(variant)) or "the block sizes"
+    memory = "shared memory (LDS)" if is_amd(variant.target) else "shared memory"
     yield Finding(
         RULE.name,
         "error",
-        f"Needs {needed:,} bytes of shared memory; {variant.target} allows {limit:,}. It cannot launch.",
-        f"Lower {knobs}. {_where_it_fits(needed)}",
-        places=places_of(facts, (access.location for access in facts.code.accesses if access.in_loop)),
+        f"Needs {limit.required:,} bytes of {memory}; {variant.target} allows {limit.allowed:,}. It cannot launch.",
+        _advice(facts, limit),
+        places=places_of(facts, _locations(facts)),
         detail=variant.error.traceback if variant.error else "",
     )
 
 
-def _knobs(variant: Variant) -> Iterator[str]:
-    stages = variant.number("num_stages") or 1
-    if stages > 1:
-        yield f"`num_stages` = {stages}"
-    for leaf in variant.leaves:
-        value = leaf.value
-        if isinstance(value, Scalar) and value.type == "int" and int(value.text) >= _SMALLEST_BLOCK_SIZE:
-            yield f"`{leaf.name}` = {value.text}"
+def _advice(facts: VariantFacts, limit: Limit) -> str:
+    if knobs.is_generated(facts.variant):
+        return knobs.GENERATED
+    return knobs.any_of(knobs.fewer_stages(facts, limit.allowed), knobs.smaller_shared_tiles(facts, limit.allowed))
 
 
-def _where_it_fits(needed: int) -> str:
-    targets = [name for name, arch in ARCHITECTURES.items() if arch.shared_limit >= needed]
-    if not targets:
-        return "No known GPU has that much."
-    return f"That much fits on {', '.join(targets)}."
+def _locations(facts: VariantFacts) -> list[int]:
+    """Of the largest buffers, or else of the layout conversions, which pass through shared memory."""
+    buffers = sorted(facts.code.resources.tiles.shared, key=lambda buffer: buffer.bytes, reverse=True)
+    return [buffer.location for buffer in buffers] or [conversion.location for conversion in facts.code.conversions]
 
 
-RULE = Rule("shared-memory-limit", check_variant=check, explains_losing=True)
+def check_run(run: Run) -> Iterator[Finding]:
+    """A real driver refuses what does not fit. The stand-in cannot, for a target whose limits it does not know."""
+    targets = {variant.target for kernel in run.kernels for variant in kernel.variants if variant.dry}
+    for target in sorted(filter(None, targets - ARCHITECTURES.keys())):
+        yield Finding(
+            RULE.name,
+            "info",
+            f"The limits of {target} are not known, so whether the kernels fit on it could not be checked.",
+            "Record on the GPU itself, whose driver checks every kernel that it loads.",
+        )
+
+
+RULE = Rule("shared-memory-limit", check_variant=check, check_run=check_run, explains_losing=True)

@@ -8,10 +8,11 @@ from triton.backends.driver import DriverBase
 from triton.compiler.compiler import CompiledKernel, max_shared_mem
 from triton.runtime import driver
 
+from tpreport.capture import cubin
 from tpreport.capture.patches import Function, Patches
-from tpreport.hardware import ARCHITECTURES
+from tpreport.hardware import ARCHITECTURES, MOST_THREADS, SCHEDULERS, is_amd
 
-_UNLIMITED_SHARED_BYTES = 1 << 30  # for a target whose limit is unknown
+_UNLIMITED_SHARED_BYTES = 1 << 30  # for a target whose limit is unknown; the report says that fit was not checked
 _MULTIPROCESSORS = 128
 _MADE_UP_MS = 1.0
 
@@ -21,7 +22,7 @@ class _LoadedBinary(NamedTuple):
     function: int = 1
     registers: int = 0
     spills: int = 0
-    most_threads: int = 1024
+    most_threads: int = MOST_THREADS
 
 
 class Launcher:
@@ -80,6 +81,15 @@ def _target(name: str) -> Any:
     return GPUTarget("hip", name, warp_size)
 
 
+def _most_threads(name: str, binary: bytes) -> int:
+    """A block's registers must fit on one SM. `maxnreg` can make ptxas take more; AMD's compiler never does."""
+    arch = ARCHITECTURES.get(name)
+    if arch is None or is_amd(name):
+        return MOST_THREADS
+    warps = arch.warps_per_scheduler(cubin.usage(binary).registers or 0) * SCHEDULERS
+    return min(warps * arch.warp_size, MOST_THREADS)
+
+
 def _driver_type(name: str) -> Any:
     """A class for each target, because Inductor makes its own instance with no arguments."""
     target = _target(name)
@@ -89,7 +99,7 @@ def _driver_type(name: str) -> Any:
         launcher_cls = Launcher
         utils = SimpleNamespace(
             get_device_properties=lambda device: {"max_shared_mem": shared, "multiprocessor_count": _MULTIPROCESSORS},
-            load_binary=lambda *args: _LoadedBinary(),
+            load_binary=lambda kernel, binary, *rest: _LoadedBinary(most_threads=_most_threads(name, binary)),
             unload_module=lambda module: None,
         )
 

@@ -62,6 +62,8 @@ def occupancy_text(used: Resources, *, amd: bool) -> str:
         if used.registers is None:
             return "unknown, because registers were not recorded."
         return "unknown, because this architecture's limits are not known."
+    if not held.blocks:
+        return f"0, because one block needs more {' and '.join(held.limits)} than it can have."
     text = f"{_residents(held, amd)}, limited by {' and '.join(held.limits)}."
     if savings := _savings(used, held, amd):
         text += f" One more fits with {' and '.join(savings)}."
