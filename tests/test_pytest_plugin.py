@@ -17,7 +17,7 @@ def test_pytest_plugin(workers, tmp_path):
         "def test_add(n):\n    x = torch.zeros(64)\n    add[(1,)](x, x, x, n, BLOCK=64)\n    assert n < 48\n"
     )
     command = [sys.executable, "-m", "pytest", "-n", workers, "--tpreport", "site", "--tpreport-target", "gfx942"]
-    result = execute(*command, cwd=tmp_path, env={"PYTHONPATH": PROGRAMS}, status=1)
+    result = execute(*command, cwd=tmp_path, env={"PYTHONPATH": PROGRAMS, "TMPDIR": tmp_path}, status=1)
     assert "1 kernel, 1 variant, 3 launches" in result.stdout
     text = Page(page_of(tmp_path / "site", "add")).text
     assert all(f"test_kernels.py::test_add[{n}]" in text for n in (16, 32, 48))
@@ -58,7 +58,7 @@ def test_later():
 @pytest.mark.parametrize("options", [[], ["-p", "xdist.plugin", "-n", "1"]])
 def test_run_labels_tests_without_the_plugin_and_a_fault_names_its_test(options, tmp_path):
     (tmp_path / "test_it.py").write_text(LABELLED_TESTS)
-    env = {"PYTHONPATH": PROGRAMS, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1}
+    env = {"PYTHONPATH": PROGRAMS, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": 1, "TMPDIR": tmp_path}
     record(tmp_path / "logs", "-m", "pytest", *options, cwd=tmp_path, env=env, status=1)
     [kernel] = tpreport.read(tmp_path / "logs").kernels
     tests = [launch.call.test for launch in kernel.launches]

@@ -66,7 +66,7 @@ class Faults:
             record["traceback"] = format_error(error)
             if self._thread.variant and _came_from_launcher(error):
                 record["variant"] = self._thread.variant
-            elif self._thread.variant:
+            elif self._thread.variant and "CUDA" in record["error"]:  # a blocking HIP launch need not raise its fault
                 record["elsewhere"] = True
         self.journal.record(record)
 
