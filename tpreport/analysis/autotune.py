@@ -1,7 +1,10 @@
 """Autotuning per key, from the recorded timings or else from the order of launches."""
 
+import re
+
 from msgspec import structs
 
+from tpreport.analysis.declarations import autotune_key
 from tpreport.analysis.specialisation import Traits, label
 from tpreport.analysis.usage import Session, Usage
 from tpreport.model import Call, Kernel, Parameter, Scalar, Tensor, Trial, Tuning
@@ -9,17 +12,40 @@ from tpreport.model.values import clip, show
 
 _MOST_FIXED_SETTINGS = 6  # shown where no setting varies
 
+_KEY_ARGUMENT = re.compile(r"(?:^|, )(\w+)=(\([^()]*\)|[^,]*)")
+_TUPLE_ITEM = re.compile(r"'([^']*)'|(\([^()]*\)|[^,\s]+)")
+
 
 def tunings(kernel: Kernel, use: Usage, traits: dict[str, Traits]) -> list[Tuning]:
     """Each with only the settings that vary among its configs. Equal outcomes of one key appear once per rank."""
+    key_names = autotune_key(kernel.variants[0]) if kernel.variants else []
     if not kernel.tunings:
-        found = [_inferred(kernel.name, session, traits) for session in use.sessions]
+        found = [_inferred(kernel.name, key_names, session, traits) for session in use.sessions]
     elif len(use.sessions) == len(kernel.tunings):
         found = [_with_variants(tuning, session, traits) for tuning, session in zip(kernel.tunings, use.sessions)]
     else:
         found = [_with_variants(tuning, None, traits) for tuning in kernel.tunings]
+    found = [_with_named_key(tuning, key_names) for tuning in found]
     distinct = {repr(tuning): tuning for tuning in map(_only_varying, found)}
     return list(distinct.values())
+
+
+def key_arguments(tuning: Tuning) -> dict[str, str]:
+    """The value of each argument in the key, as far as the log names them."""
+    return dict(_KEY_ARGUMENT.findall(tuning.key))
+
+
+def _with_named_key(tuning: Tuning, names: list[str]) -> Tuning:
+    """tritonparse prints a key as a tuple: the values of the named arguments, then the tensors' dtypes."""
+    if not names or not tuning.key.startswith("("):
+        return tuning
+    items = [quoted or bare for quoted, bare in _TUPLE_ITEM.findall(tuning.key[1:-1])]
+    dtypes = items[len(names) :]
+    if len(items) < len(names) or not all(dtype.startswith("torch.") for dtype in dtypes):
+        return tuning
+    parts = [f"{name}={item}" for name, item in zip(names, items)]
+    parts += [dtype.removeprefix("torch.") for dtype in dtypes]
+    return structs.replace(tuning, key=", ".join(parts))
 
 
 def _settings(traits: Traits) -> dict[str, str]:
@@ -49,11 +75,22 @@ def _fits(trial: Trial, settings: dict[str, str]) -> bool:
     return all(settings.get(name, text).strip("'") == text for name, text in trial.config.items())
 
 
-def _inferred(name: str, session: Session, traits: dict[str, Traits]) -> Tuning:
-    trials = tuple(Trial(_settings(traits.get(digest or "", {})), digest) for digest in session.variants)
+def _inferred(name: str, key_names: list[str], session: Session, traits: dict[str, Traits]) -> Tuning:
+    trials = tuple(Trial(_settings(traits.get(digest or "", Traits())), digest) for digest in session.variants)
     settings = {setting for trial in trials for setting in trial.config}
     winner = list(session.variants).index(session.winner) if session.winner else None
-    return Tuning(name, _inferred_key(session.trial, settings), trials, winner, session.rank)
+    key = _declared_key(session.trial, key_names) or _inferred_key(session.trial, settings)
+    return Tuning(name, key, trials, winner, session.rank)
+
+
+def _declared_key(call: Call, names: list[str]) -> str | None:
+    """As Triton forms it: the named arguments, then the tensors' dtypes."""
+    arguments = call.arguments
+    if not names or not all(name in arguments for name in names):
+        return None
+    parts = [f"{name}={show(arguments[name])}" for name in names]
+    parts += [value.dtype for value in call.values if isinstance(value, Tensor)]
+    return clip(", ".join(parts))
 
 
 def _inferred_key(call: Call, settings: set[str]) -> str:

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, first_few
 from tpreport.analysis.specialisation import differing, label
+from tpreport.model import Parameter
 from tpreport.model.values import clip
 
 _MOST_GROUPS = 6
@@ -23,18 +25,32 @@ def check(kernel: KernelFacts) -> Iterator[Finding]:
         return
     largest, second, *_ = sorted(groups.values(), key=len, reverse=True)
     usual, odd = _closest_pair(by_rank[largest[0]], by_rank[second[0]])
-    changes = [
-        f"{name} {label(usual.traits[name])} or {label(odd.traits[name])}"
-        for name in differing(usual.traits, odd.traits)
-    ]
+    names = differing(usual.traits, odd.traits)
+    if not names:  # nothing can be named that the ranks should agree on
+        return
+    changes = [f"{name} {label(usual.traits[name])} or {label(odd.traits[name])}" for name in names]
     members = [first_few(list(map(str, ranks)), _MOST_RANKS, ", ") for ranks in groups.values()]
+    tuned = {name for tuning in kernel.tunings for trial in tuning.trials for name in trial.config}
+    chosen = [name for name in names if not _follows_from_work(name, by_rank)]
+    if tuned.intersection(names) and not is_generated(odd.variant):
+        cure = "Pin one autotune config for all ranks"
+    else:
+        cure = f"Make {' and '.join(f'`{name}`' for name in names[:_MOST_GROUPS])} alike on all ranks"
     yield Finding(
         RULE.name,
-        "warning",
+        "warning" if chosen and not is_generated(odd.variant) else "info",
         f"Ranks used different variants (groups: {' | '.join(members[:_MOST_GROUPS])}): {clip('; '.join(changes))}.",
-        "Pin one config for all ranks if they must agree in speed or bit for bit.",
+        f"{cure} if they must agree in speed or bit for bit.",
         variant=odd.variant.hash,
     )
+
+
+def _follows_from_work(name: str, by_rank: dict[int, _Variants]) -> bool:
+    """Whether a trait is a run-time argument's form or the rank's own number, which ranks are meant to differ in."""
+    states = [(rank, facts.traits[name]) for rank, variants in by_rank.items() for facts in variants.values()]
+    if any(isinstance(state, Parameter) and state.type != "constexpr" for _, state in states):
+        return True
+    return all(label(state) == str(rank) for rank, state in states)
 
 
 def _variants_by_rank(kernel: KernelFacts) -> dict[int, _Variants]:
