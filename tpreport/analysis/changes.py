@@ -8,6 +8,8 @@ from tpreport.model.variants import short_id
 
 type Status = Literal["added", "removed", "changed"]
 
+WHOLE_RUN = "(the run)"  # the name of the change that holds the findings of no one kernel
+
 
 class Change(Struct):
     what: str
@@ -22,6 +24,7 @@ class VariantChange(Struct):
     new: str | None
     changes: list[Change] = []
     ir_diff: str = ""
+    winners: bool = False  # they are different autotune configs, each of which won in its run
 
     @property
     def ids(self) -> list[str]:
@@ -32,7 +35,7 @@ class VariantChange(Struct):
 class KernelChange(Struct):
     status: Status
     name: str
-    slug: str | None  # in the new run
+    slug: str | None  # in the new run; None for a removed kernel and for the whole run
     changes: list[Change] = []
     source_diff: str = ""
     variants: list[VariantChange] = []

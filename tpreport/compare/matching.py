@@ -18,7 +18,7 @@ class Pair[T](NamedTuple):
     new: T | None
 
 
-def _pair[T](old: Sequence[T], new: Sequence[T], keys: Sequence[Callable[[T], Hashable]]) -> list[Pair[T]]:
+def pair_up[T](old: Sequence[T], new: Sequence[T], keys: Sequence[Callable[[T], Hashable]]) -> list[Pair[T]]:
     """Try each key in turn, from the strictest. A key of None matches nothing."""
     unmatched = dict(enumerate(old))
     partners: dict[int, T] = {}  # by position in `new`
@@ -78,8 +78,8 @@ _VARIANT_KEYS: list[Callable[[VariantFacts], Hashable]] = [
 def match_kernels(old: Survey, new: Survey) -> list[Pair[KernelFacts]]:
     before = [old.facts(kernel) for kernel in old.run.kernels]
     after = [new.facts(kernel) for kernel in new.run.kernels]
-    return _pair(before, after, _KERNEL_KEYS)
+    return pair_up(before, after, _KERNEL_KEYS)
 
 
 def match_variants(old: KernelFacts, new: KernelFacts) -> list[Pair[VariantFacts]]:
-    return _pair(old.variants, new.variants, _VARIANT_KEYS)
+    return pair_up(old.variants, new.variants, _VARIANT_KEYS)

@@ -48,13 +48,19 @@ def build(page: KernelPage) -> Changes | None:
     if change.changes:
         view.groups.append(_group("", change.changes))
     for variant in change.variants:
-        view.groups.append(_group(f"Variant {_id(page, variant)} {variant.status}", variant.changes))
+        view.groups.append(_group(_title(page, variant), variant.changes))
     if change.source_diff:
         view.diffs.append(Diff("Source", open=True, lines=_lines(change.source_diff)))
     with_new_ir = [variant for variant in change.variants if variant.ir_diff]
     for variant in with_new_ir[:MOST_IR_DIFFS]:
         view.diffs.append(Diff(f"TTGIR of {_id(page, variant)}", open=False, lines=_lines(variant.ir_diff)))
     return view
+
+
+def _title(page: KernelPage, variant: VariantChange) -> str:
+    if variant.winners:
+        return f"Old autotune winner {variant.ids[0]} against new winner {_id(page, variant)}"
+    return f"Variant {_id(page, variant)} {variant.status}"
 
 
 def _id(page: KernelPage, variant: VariantChange) -> str:
