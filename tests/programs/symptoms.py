@@ -97,6 +97,6 @@ if __name__ == "__main__":
     for count in (1, 3, 16):
         per_integer[(1,)](x, count)
     huge = torch.empty(2**31 + 1024, dtype=torch.int8)[:: 2**20]  # never touched, so never really allocated
-    narrow_index[(1,)](huge)
-    wide_index[(1,)](huge)
+    narrow_index[(2**21 + 1,)](huge)
+    wide_index[(2**21 + 1,)](huge)
     copy[(1,)](torch.tensor([float("nan")] * 3 + [1.0] * 125), torch.full((128,), float("nan")))

@@ -24,6 +24,7 @@ _ACTIONS = {
     "ttng.async_tma_copy_local_to_global": "store",
 }
 _BUFFER = re.compile(r"amdg(?:pu)?\.buffer_(load|store|atomic)")
+_BLOCK_TYPE = re.compile(r"(?<!> : )tensor<")  # not that of a hint's value, `dense<16> : tensor<1xi32>`
 _KEEPS_PATTERN = {
     "tt.splat",
     "tt.broadcast",
@@ -42,7 +43,13 @@ _KEEPS_PATTERN = {
     "tt.addptr",
 }
 _SCALES = ("arith.muli", "arith.shli")
-_CARRIED = re.compile(r"(%[\w.$-]+) = (%[\w.$#-]+)")
+_ALIGNMENT = 16  # the only multiple that Triton specialises arguments on
+# Without hardware for it, a descriptor becomes a pointer, its sizes and strides twice, and flags that vary by version.
+_LOWERED_DESCRIPTOR_FLAGS = (None, 0, 1, 2)
+
+# What else than an argument can leave an address's alignment unknown. No parameter can have these names.
+LOADED_INTEGER = "loaded integer"
+LOADED_POINTER = "loaded pointer"
 
 
 class Pattern(IntEnum):
@@ -58,6 +65,10 @@ class _Flow(NamedTuple):
     pattern: Pattern = Pattern.UNIFORM
     roots: frozenset[str] = frozenset()
     wide: bool = False  # a 64-bit offset was added
+    unaligned: frozenset[str] = frozenset()
+    round: bool = False  # a multiple of 16, so that its products are too
+    is_mask: bool = False
+    is_argument: bool = False  # itself, but for its shape and width
 
 
 _UNTRACED = _Flow()
@@ -68,7 +79,8 @@ class Access(Struct):
     location: int
     action: str
     route: str  # buffer, global or descriptor
-    roots: frozenset[str]  # the arguments that the address may come from
+    roots: frozenset[str]  # the arguments that the address may come from, as the signature spells them
+    unaligned: frozenset[str]  # what feeds the address or the mask, and is not known to be a multiple of 16
     pattern: Pattern
     wide: bool
     scalar: bool
@@ -83,53 +95,99 @@ def action_of(op: Op) -> str | None:
 
 def entry_names(ops: list[Op], parameters: list[Parameter]) -> dict[str, str]:
     """The parameter behind each value in the entry function's header."""
-    entry = next((op for op in ops if op.name == "tt.func" and op.text.startswith(" public")), None)
-    names: list[str] = []
-    for parameter in parameters:
-        if parameter.type != "constexpr":
-            names += [parameter.name] + [""] * _hidden_values(parameter)
+    entry = next((op for op in ops if op.is_entry), None)
     values = entry.operands if entry else []
-    return dict(zip(values, names)) if len(values) == len(names) else {}
+    for lowered in _LOWERED_DESCRIPTOR_FLAGS:
+        names: list[str] = []
+        for parameter in parameters:
+            if parameter.type != "constexpr":
+                names += [parameter.name] + [""] * _hidden_values(parameter, lowered)
+        if len(names) == len(values):
+            return dict(zip(values, names))
+    return {}
 
 
-def _hidden_values(parameter: Parameter) -> int:
+def _hidden_values(parameter: Parameter, flags: int | None) -> int:
     """A descriptor, spelt like `tensordesc<fp16[64, 32]>`, brings a size and a stride for each dimension."""
     if "tensordesc" not in parameter.type:
         return 0
     dimensions = parameter.type.partition("]")[0].count(",") + 1
-    return 2 * dimensions
+    return 2 * dimensions if flags is None else 4 * dimensions + flags
 
 
 def accesses(ops: list[Op], parameters: list[Parameter]) -> list[Access]:
-    pointers = {parameter.name for parameter in parameters if parameter.type.startswith(("*", "tensordesc"))}
-    names = entry_names(ops, parameters)
-    flows = {value: _Flow(roots=frozenset([name])) for value, name in names.items() if name in pointers}
+    by_name = {parameter.name: parameter for parameter in parameters}
+    flows = {value: _of_parameter(by_name[name]) for value, name in entry_names(ops, parameters).items() if name}
     found = []
     for op in ops:
         if op.name == "arith.constant":
-            flows.pop(op.result, None)
+            number = op.constant
+            flows[op.result] = _Flow(round=number is not None and number % _ALIGNMENT == 0)
         elif op.is_loop:
             _carry_through(op, flows)
+        elif op.name == "scf.if":
+            for name in op.results:
+                flows.pop(name, None)
+        elif op.name == "scf.yield":
+            _yield(op, flows)
         elif action := action_of(op):
             found.append(_access(op, action, [flows.get(value, _UNTRACED) for value in op.operands]))
-            flows[op.result] = _Flow(Pattern.IRREGULAR if "tensor<" in op.text else Pattern.UNIFORM)
+            pattern = Pattern.IRREGULAR if _BLOCK_TYPE.search(op.text) else Pattern.UNIFORM
+            flows[op.result] = _hinted(op, _Flow(pattern, unaligned=frozenset([LOADED_INTEGER])))
         elif op.result:
-            flows[op.result] = _derive(op, [flows.get(value, _UNTRACED) for value in op.operands])
+            flows[op.result] = _hinted(op, _derive(op, [flows.get(value, _UNTRACED) for value in op.operands]))
     return found
+
+
+def _of_parameter(parameter: Parameter) -> _Flow:
+    itself = frozenset([parameter.name])
+    flow = _Flow(roots=itself) if parameter.type.startswith(("*", "tensordesc")) else _UNTRACED
+    if "tt.divisibility" in dict(parameter.attributes):
+        return flow._replace(round=True)
+    return flow._replace(unaligned=itself, is_argument=True)
+
+
+def _hinted(op: Op, flow: _Flow) -> _Flow:
+    """`tl.multiple_of` marks the operation that made a value, which is why it does nothing for an argument."""
+    if "tt.divisibility" in op.text:
+        return flow._replace(unaligned=frozenset(), round=True)
+    return flow
 
 
 def _carry_through(loop: Op, flows: dict[str, _Flow]) -> None:
     """A value that a loop carries flows, inside the loop and after it, as it did before."""
-    carried = {inner: flows.get(outer, _UNTRACED) for inner, outer in _CARRIED.findall(loop.text)}
-    flows.update(carried)
+    carried = {inner: flows.get(outer, _UNTRACED) for inner, outer in loop.carried.items()}
     results = list(carried.values())
-    if loop.name == "scf.for":
-        results = results[1:]  # the first is the counter
-    name = loop.result.partition(":")[0]
-    if len(results) == 1:
-        flows[name] = results[0]
-    else:
-        flows.update({f"{name}#{index}": flow for index, flow in enumerate(results)})
+    if loop.name == "scf.for" and carried:
+        counter = next(iter(carried))
+        step = loop.operands[3:4]  # from `%counter = %start to %stop step %step`
+        carried[counter] = _merged([carried[counter], *(flows.get(value, _UNTRACED) for value in step)])
+        results = results[1:]
+    flows.update(carried)
+    flows.update(zip(loop.results, results))
+
+
+def _yield(op: Op, flows: dict[str, _Flow]) -> None:
+    """The result of a branch or a loop may be any of the values that are yielded for it."""
+    if not op.parents:
+        return
+    for name, value in zip(op.parents[-1].results, op.operands):
+        flow = flows.get(value, _UNTRACED)
+        flows[name] = _merged([flows.get(name, flow), flow])
+
+
+def _merged(inputs: list[_Flow]) -> _Flow:
+    flow = inputs[0]
+    for other in inputs[1:]:
+        flow = _Flow(
+            max(flow.pattern, other.pattern),
+            flow.roots | other.roots,
+            flow.wide or other.wide,
+            flow.unaligned | other.unaligned,
+            flow.round and other.round,
+            flow.is_mask and other.is_mask,
+        )
+    return flow
 
 
 def _derive(op: Op, inputs: list[_Flow]) -> _Flow:
@@ -137,15 +195,39 @@ def _derive(op: Op, inputs: list[_Flow]) -> _Flow:
         return _Flow(Pattern.CONTIGUOUS)
     if not inputs:
         return _UNTRACED
-    flow = inputs[0]
-    for other in inputs[1:]:
-        flow = _Flow(max(flow.pattern, other.pattern), flow.roots | other.roots, flow.wide or other.wide)
+    flow = _merged(inputs)
     if op.name == "tt.addptr" and _has_wide_offset(op):
         return flow._replace(wide=True)
-    if op.name in _KEEPS_PATTERN or flow.pattern == Pattern.UNIFORM:
+    if op.name == "tt.int_to_ptr" and not flow.roots:
+        return flow._replace(unaligned=frozenset([LOADED_POINTER]), round=False)
+    if op.name == "arith.cmpi":
+        return _mask(flow, inputs)
+    if op.name in _KEEPS_PATTERN:
+        return flow
+    if op.name == "arith.muli":
+        flow = _product(flow, inputs)
+    elif flow.round or flow.is_argument:
+        flow = flow._replace(round=False, is_argument=False)
+    if flow.pattern == Pattern.UNIFORM:
         return flow
     scaled = op.name in _SCALES and all(other.pattern != Pattern.IRREGULAR for other in inputs)
     return flow._replace(pattern=Pattern.STRIDED if scaled else Pattern.IRREGULAR)
+
+
+def _product(flow: _Flow, factors: list[_Flow]) -> _Flow:
+    """In `row * stride`, the alignment is the stride's to give, whatever the row was worked out from."""
+    if any(factor.round for factor in factors):
+        return flow._replace(unaligned=frozenset(), round=True)
+    if arguments := [factor for factor in factors if factor.is_argument]:
+        return flow._replace(unaligned=_merged(arguments).unaligned)
+    return flow
+
+
+def _mask(flow: _Flow, compared: list[_Flow]) -> _Flow:
+    """A comparison of scalars masks all of a block or none, so their alignment does not matter."""
+    if all(side.pattern == Pattern.UNIFORM for side in compared):
+        return _Flow(is_mask=True)
+    return _Flow(Pattern.IRREGULAR, unaligned=flow.unaligned, is_mask=True)
 
 
 def _has_wide_offset(addptr: Op) -> bool:
@@ -159,18 +241,19 @@ def _access(op: Op, action: str, inputs: list[_Flow]) -> Access:
     position = next((index for index, flow in enumerate(inputs) if flow.roots), 0)
     address = inputs[position]
     route = _route(op)
-    pattern = address.pattern
     if route == "buffer":  # its offsets are the operand after its base
-        pattern = max(flow.pattern for flow in inputs[position : position + 2])
+        address = _merged(inputs[position : position + 2])._replace(roots=address.roots)
+    masks = [flow.unaligned for flow in inputs if flow.is_mask]
     return Access(
         line=op.line,
         location=op.location,
         action=action,
         route=route,
         roots=address.roots,
-        pattern=pattern,
+        unaligned=address.unaligned.union(*masks),
+        pattern=address.pattern,
         wide=address.wide,
-        scalar=route == "global" and "tensor<" not in op.text,
+        scalar=route == "global" and not _BLOCK_TYPE.search(op.text),
         in_loop=bool(op.loops),
     )
 

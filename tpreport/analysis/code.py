@@ -7,17 +7,20 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from tpreport.analysis.accesses import Access, accesses
+from tpreport.analysis.argument_paths import parameters_holding
+from tpreport.analysis.buffer_refusals import Refusal, refusals
 from tpreport.analysis.conversions import Conversion, conversions
 from tpreport.analysis.estimates import Cost, costs
 from tpreport.analysis.instructions import Instructions, instructions
 from tpreport.analysis.pipeline import Pipeline, pipelines
 from tpreport.analysis.resources import Resources, resources
 from tpreport.errors import Malformed
+from tpreport.hardware import is_amd
 from tpreport.ir.locations import Chain, Listing
 from tpreport.ir.mlir import Op
 from tpreport.ir.sources import sources
 from tpreport.ir.stages import Stages
-from tpreport.model import Source, Variant
+from tpreport.model import Call, Source, Variant
 
 
 class LineCounts(NamedTuple):
@@ -32,6 +35,7 @@ class Code(Struct):
     resources: Resources
     assembly: dict[str, Instructions]
     accesses: list[Access]
+    refusals: dict[int, Refusal]  # on AMD, why the access on a line of TTGIR stayed global
     pipelines: list[Pipeline]
     conversions: list[Conversion]
     costs: list[Cost]
@@ -53,7 +57,7 @@ class Code(Struct):
     @property
     def stayed_global(self) -> list[Access]:
         """On AMD, the block accesses that did not become buffer operations."""
-        return [access for access in self.accesses if access.route == "global" and not access.scalar]
+        return [access for access in self.accesses if access.line in self.refusals]
 
     @property
     def routes(self) -> dict[str, dict[str, Counter[str]]]:
@@ -70,17 +74,17 @@ class Code(Struct):
                 amdgcn[meaning.space][meaning.action] += count
         return {"TTGIR": ttgir, "AMDGCN": amdgcn}
 
-    def reads(self, argument: str) -> bool:
+    def accesses_to(self, path: str, call: Call) -> list[Access]:
+        """To the tensor at a path of this launch, such as `pair[0]` or `descriptor.base`."""
+        names = parameters_holding(path, call)
+        return [access for access in self.accesses if not access.roots.isdisjoint(names)]
+
+    def reads(self, path: str, call: Call) -> bool:
         """False for an output, whose contents before the launch mean nothing."""
-        return bool(self._actions(argument) - {"store"})
+        return any(access.action != "store" for access in self.accesses_to(path, call))
 
-    def only_writes(self, argument: str) -> bool:
-        return self._actions(argument) == {"store"}
-
-    def _actions(self, path: str) -> set[str]:
-        """`path` may lead into the argument, as in `descriptor.base`."""
-        names = (path, path.partition(".")[0])
-        return {access.action for access in self.accesses if not access.roots.isdisjoint(names)}
+    def only_writes(self, path: str, call: Call) -> bool:
+        return {access.action for access in self.accesses_to(path, call)} == {"store"}
 
 
 def analyse_code(variant: Variant, stages: Stages) -> Code:
@@ -96,13 +100,16 @@ def analyse_code(variant: Variant, stages: Stages) -> Code:
     ttir, ttgir = stages.ops("ttir"), stages.ops("ttgir")
     parameters = variant.leaves
     assembly: dict[str, Instructions] = attempt("instruction mix", lambda: _assembly(stages), {})
+    found = accesses(ttgir, parameters)
+    global_blocks = [access for access in found if access.route == "global" and not access.scalar]
     return Code(
         stages={name: _line_counts(listing) for name, listing in stages.listings.items()},
         chains=stages.chains,
         sources=sources(variant, stages.chains),
         resources=attempt("resource use", lambda: resources(variant, stages), Resources()),
         assembly=assembly,
-        accesses=accesses(ttgir, parameters),
+        accesses=found,
+        refusals=refusals(variant, ttgir, global_blocks) if is_amd(variant.target) else {},
         pipelines=pipelines(ttgir),
         conversions=attempt("layout conversions", lambda: conversions(ttgir), []),
         costs=attempt("bytes and FLOPs", lambda: costs(ttir, parameters), []),

@@ -1,5 +1,6 @@
 """One pass over a kernel's launches: how each variant was used, and with what data."""
 
+import math
 from collections import Counter, defaultdict
 from itertools import islice
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from msgspec import Struct, field
 from tpreport.analysis.call_sites import call_site
 from tpreport.analysis.launch_diff import LaunchDiff, Window
 from tpreport.memo import Memo
-from tpreport.model import Call, Frame, Kernel, Launch, Tensor
+from tpreport.model import Call, Frame, Group, Kernel, Launch, Tensor, Value
 from tpreport.model.variants import short_id
 
 WINDOW = 8192
@@ -18,7 +19,8 @@ MOST_SAMPLES_WITHOUT_BLOBS = 10
 MOST_TIMED = 200
 MOST_SESSIONS = 200
 TIME_SLOTS = 4096
-_TWO_GIB = 1 << 31
+MOST_LARGE_CALLS = 4
+WRAPS_AT = 1 << 31
 
 
 class VariantUse(Struct):
@@ -28,7 +30,7 @@ class VariantUse(Struct):
     example: Launch | None = None  # the real launch that says most: with blobs, statistics or at least arguments
     latest: dict[str, Launch] = {}  # the last real launch of each process
     ranks: set[int] = field(default_factory=set)
-    largest: dict[str, Tensor] = {}  # tensors that span 2 GiB or more
+    large_calls: list[Call] = []  # those with the largest tensors, if 32-bit offsets cannot span them
     non_finite: dict[str, Launch] = {}  # the first launch in which an argument held NaN, or else Inf
     gpu_us: float = 0
     timed: int = 0
@@ -168,15 +170,24 @@ def _add_call(found: Usage, use: VariantUse, first: Launch, count: int) -> None:
         found.stacks[call.stack] = found.stacks.get(call.stack, 0) + count
     if use.example is None or (use.example.call.names is None and call.names is not None):
         use.example = first
-    for name, value in zip(call.names or (), call.values):
-        if isinstance(value, Tensor) and _spans_two_gib(value):
-            use.largest[name] = max(value, use.largest.get(name, value), key=lambda tensor: tensor.span)
+    if _largest_span(call.values) > WRAPS_AT and call not in use.large_calls:
+        use.large_calls = sorted([*use.large_calls, call], key=_extent, reverse=True)[:MOST_LARGE_CALLS]
 
 
-def _spans_two_gib(tensor: Tensor) -> bool:
-    if tensor.storage_bytes and tensor.storage_bytes < _TWO_GIB:  # spares nearly every tensor the sum
-        return False
-    return tensor.span * tensor.item_bytes >= _TWO_GIB
+def _extent(call: Call) -> tuple[int, int]:
+    return _largest_span(call.values), math.prod(call.grid or ())
+
+
+def _largest_span(values: tuple[Value, ...]) -> int:
+    """A tensor in a small storage counts as 0, which spares nearly every one the sum."""
+    largest = 0
+    for value in values:
+        if isinstance(value, Tensor):
+            if not value.storage_bytes or value.storage_bytes > WRAPS_AT:
+                largest = max(largest, value.span)
+        elif isinstance(value, Group):
+            largest = max(largest, _largest_span(value.items))
+    return largest
 
 
 def _add_timings(found: Usage, durations: dict[Call, list[float]]) -> None:

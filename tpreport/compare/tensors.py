@@ -55,7 +55,7 @@ def _saved(kernel: KernelFacts) -> Iterator[tuple[_Slot, str]]:
     for turn, launch in enumerate(launch for launch in kernel.kernel.launches if not launch.call.trial):
         code = codes.get(launch.call.variant or "")
         for path, data in (launch.data or {}).items():
-            if data.blob and not (code and code.only_writes(path)):
+            if data.blob and not (code and code.only_writes(path, launch.call)):
                 yield _Slot(turn, path), data.blob
 
 

@@ -150,12 +150,13 @@ def _count_changes(what: str, before: Counter[str], after: Counter[str]) -> list
 
 def _statistic_changes(old: VariantFacts, new: VariantFacts) -> list[Change]:
     """Of the tensors that the kernel reads, in each variant's example launch."""
-    if new.variant.dry:
+    example = new.use.example
+    if new.variant.dry or example is None:
         return []
     old_data, new_data = _example_data(old), _example_data(new)
     changes = []
     for path in old_data:
-        if path not in new_data or not new.code.reads(path):
+        if path not in new_data or not new.code.reads(path, example.call):
             continue
         for name in _STATISTICS:
             before, after = getattr(old_data[path], name), getattr(new_data[path], name)

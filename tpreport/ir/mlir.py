@@ -17,6 +17,10 @@ _OP = re.compile(r'( *)(?:(%[^=]*?) = )?"?([a-z_]+\.[\w.]+)')
 _LOCATION_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"(?::(\d+))?|(#loc\d*)|(fused)')
 _VALUE = re.compile(r"%[\w.$-]+(?:#\d+)?")
 _TENSOR = re.compile(r"<((?:\d+x)+)(?:!tt\.ptr<)?[a-z]+(\d+)")
+_CARRIED = re.compile(r"(%[\w.$-]+) = (%[\w.$#-]+)")
+_RESULT = re.compile(r"(%[\w.$-]+)(?::(\d{1,3}))?")
+_INTEGER_TYPE = re.compile(r"[ x<]i(1|8|16|32|64)\b")
+_CONSTANT = re.compile(r" (?:dense<)?(-?\d{1,19}|true|false)(?![\w.])")
 
 _DEEPEST_NESTING = 64
 _MOST_DIMENSIONS = 32
@@ -48,6 +52,37 @@ class Op(Struct):
     @property
     def operands(self) -> list[str]:
         return _VALUE.findall(self.text)
+
+    @property
+    def results(self) -> list[str]:
+        """As later operations spell them: `%a:2` defines `%a#0` and `%a#1`."""
+        names: list[str] = []
+        for name, count in _RESULT.findall(self.result):
+            names += [f"{name}#{index}" for index in range(int(count))] if count else [name]
+        return names
+
+    @property
+    def carried(self) -> dict[str, str]:
+        """Each value that a loop carries, with the one that it starts as. An `scf.for`'s counter comes first."""
+        return dict(_CARRIED.findall(self.text))
+
+    @property
+    def constant(self) -> int | None:
+        """Of an `arith.constant` that is one integer or truth value throughout."""
+        match = _CONSTANT.match(self.text)
+        if not match:
+            return None
+        return int(match[1] == "true") if match[1].isalpha() else int(match[1])
+
+    @property
+    def integer_bits(self) -> int | None:
+        """Of the last integer type on the line: that of the result, or of a `tt.addptr`'s offsets."""
+        widths = _INTEGER_TYPE.findall(self.text)
+        return int(widths[-1]) if widths else None
+
+    @property
+    def is_entry(self) -> bool:
+        return self.name == "tt.func" and self.text.startswith(" public")
 
     @property
     def loops(self) -> list["Op"]:

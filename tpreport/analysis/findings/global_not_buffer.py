@@ -1,38 +1,80 @@
 """On AMD, block accesses that did not become buffer operations."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
+from tpreport.analysis.accesses import Access
+from tpreport.analysis.buffer_refusals import Refusal
 from tpreport.analysis.facts import VariantFacts
-from tpreport.analysis.findings.rule import Finding, Rule, Severity, argument_names, places_of
-from tpreport.hardware import is_amd
+from tpreport.analysis.findings.arguments import is_generated, passed, shown, targets
+from tpreport.analysis.findings.rule import Finding, Rule, Severity, places_of
+from tpreport.model import Tensor
+
+_TWO_GIB = 1 << 31
+
+
+class _Reason(NamedTuple):
+    words: str
+    advice: str = ""
+    severity: Severity = "info"
+
+
+_REASONS = {
+    Refusal.SWITCHED_OFF: _Reason(
+        "`AMDGCN_USE_BUFFER_OPS` is off", "Turn on `AMDGCN_USE_BUFFER_OPS`, which is `knobs.amd.use_buffer_ops`."
+    ),
+    Refusal.ATOMICS_SWITCHED_OFF: _Reason(
+        "`AMDGCN_USE_BUFFER_ATOMICS` is off",
+        "Turn on `AMDGCN_USE_BUFFER_ATOMICS`, which is `knobs.amd.use_buffer_atomics`.",
+    ),
+    Refusal.NO_ATOMICS_ON_TARGET: _Reason("Triton makes no buffer atomics for this target"),
+    Refusal.NO_COPIES_ON_TARGET: _Reason("this target has no buffer form of an asynchronous copy"),
+    Refusal.MAX_OR_MIN: _Reason("Triton has no buffer form of an atomic max or min on signed integers or floats"),
+    Refusal.BFLOAT16_ADD: _Reason("this target has no buffer form of an atomic add on bfloat16"),
+    Refusal.ATOMIC_TYPE: _Reason("buffer atomics do not take this element type"),
+    Refusal.SYSTEM_SCOPE: _Reason(
+        "buffer atomics do not have system scope",
+        'Use `scope="gpu"` if neither the host nor another GPU uses the values while the kernel runs.',
+    ),
+    Refusal.NO_COMMON_BASE: _Reason("the compiler did not reduce the addresses to one base pointer plus offsets"),
+    Refusal.WIDE_OFFSETS: _Reason(
+        "the offsets are 64-bit", "Use 32-bit offsets, if the tensor will always be under 2 GiB."
+    ),
+    Refusal.UNKNOWN: _Reason("reason unknown"),
+}
 
 
 def check(facts: VariantFacts) -> Iterator[Finding]:
-    if not is_amd(facts.variant.target):
-        return
-    accesses = facts.code.accesses
-    stayed = [access for access in facts.code.stayed_global if access.roots]
-    if not stayed:
-        return
-    small_storages = {leaf.name for leaf in facts.variant.leaves if "tt.pointer_range" in dict(leaf.attributes)}
-    into_large = [access for access in stayed if access.roots.isdisjoint(small_storages)]
-    severity: Severity = "warning"
-    if not small_storages and all(access.route != "buffer" for access in accesses):
-        severity = "info"
-        cause = "no pointer was marked as lying in a storage under 2 GiB"
-        advice = "Check that `AMDGCN_USE_BUFFER_OPS` is not 0 and that the storages are under 2 GiB."
-    elif into_large:
-        cause = f"the storage of {argument_names(into_large)} is not known to be under 2 GiB"
-        advice = "Pass a tensor with a smaller storage (a slice keeps its parent's), and use 32-bit offsets."
-    else:
-        fault = "64-bit" if any(access.wide for access in stayed) else "not provably non-negative"
-        cause = f"the offsets into {argument_names(stayed)} are {fault}"
-        advice = "Use 32-bit offsets, and state with `tl.assume` that they are not negative."
-    message = (
-        f"{len(stayed)} of {len(accesses)} memory operations stayed global rather than buffer operations: {cause}."
-    )
-    places = places_of(facts, (access.location for access in stayed))
-    yield Finding(RULE.name, severity, message, advice, places=places)
+    groups: dict[_Reason, list[Access]] = defaultdict(list)
+    for access in facts.code.accesses:
+        if refusal := facts.code.refusals.get(access.line):
+            reason = _storage_reason(facts, access) if refusal is Refusal.UNMARKED_STORAGE else _REASONS[refusal]
+            groups[reason].append(access)
+    for reason, stayed in groups.items():
+        if is_generated(facts.variant) and reason != _REASONS[Refusal.SWITCHED_OFF]:
+            continue
+        message = (
+            f"{len(stayed)} of {len(facts.code.accesses)} memory operations, on {targets(facts, stayed)}, "
+            f"stayed global rather than buffer operations: {reason.words}."
+        )
+        places = places_of(facts, (access.location for access in stayed))
+        yield Finding(RULE.name, reason.severity, message, reason.advice, places=places)
+
+
+def _storage_reason(facts: VariantFacts, access: Access) -> _Reason:
+    unproven = "and the offsets are not proven to stay within that"
+    for root in sorted(access.roots):
+        tensor = passed(facts, root)
+        if not isinstance(tensor, Tensor):
+            continue
+        name = shown(facts, root)
+        if tensor.span * tensor.item_bytes >= _TWO_GIB:
+            return _Reason(f"{name} spans 2 GiB or more, {unproven}")
+        if (tensor.storage_bytes or 0) >= _TWO_GIB:
+            advice = "Give the tensor a storage of its own, as `.clone()` does: a slice keeps its parent's."
+            return _Reason(f"{name} is a view of a storage of 2 GiB or more, {unproven}", advice, "warning")
+    return _Reason(f"the storage of {targets(facts, [access])} is not known to be under 2 GiB, {unproven}")
 
 
 RULE = Rule("global-not-buffer", check_variant=check)

@@ -11,15 +11,15 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
     if facts.variant.dry:  # in a dry run no kernel fills the next one's inputs
         return
     for path, launch in facts.use.non_finite.items():
-        if not launch.data or not facts.code.reads(path):
+        loads = [access for access in facts.code.accesses_to(path, launch.call) if access.action != "store"]
+        if not launch.data or not loads:
             continue
         data = launch.data[path]
-        loads = [access for access in facts.code.accesses if access.action != "store" and path in access.roots]
         yield Finding(
             RULE.name,
             "info" if data.nans == 0 else "warning",  # masks hold infinities on purpose
             f"`{path}` held {_what_it_held(data)} values before launch {launch.number}.",
-            "Look at what wrote this tensor: the values were there before this kernel ran.",
+            "Look at what wrote this tensor before this launch, which did not make these values.",
             places=places_of(facts, (access.location for access in loads)),
         )
 
