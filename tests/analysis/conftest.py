@@ -1,7 +1,7 @@
 """Facts and findings of recorded programs."""
 
 import pytest
-from helpers import by_name, report
+from helpers import PROGRAMS, by_name, record, report
 
 import tpreport
 from tpreport.analysis.survey import Survey, figures_only
@@ -20,6 +20,19 @@ def facts_of():
     def get(logs, name):
         run = tpreport.read(logs, kernels=name)
         return Survey(run, figures_only(skip=())).facts(by_name(run.kernels)[name])
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def kernels_without_data(once):
+    """kernels_without_data(program, target) reads no tensor's values, which takes minutes for those of gigabytes."""
+
+    def get(program, target):
+        def make(folder):
+            record(folder / "logs", program, options=["--target", target], cwd=PROGRAMS)
+
+        return by_name(report(once(f"{program}-{target}-without-data", make) / "logs")["kernels"])
 
     return get
 

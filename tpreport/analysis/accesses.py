@@ -64,7 +64,6 @@ class Pattern(IntEnum):
 class _Flow(NamedTuple):
     pattern: Pattern = Pattern.UNIFORM
     roots: frozenset[str] = frozenset()
-    wide: bool = False  # a 64-bit offset was added
     unaligned: frozenset[str] = frozenset()
     round: bool = False  # a multiple of 16, so that its products are too
     is_mask: bool = False
@@ -82,7 +81,6 @@ class Access(Struct):
     roots: frozenset[str]  # the arguments that the address may come from, as the signature spells them
     unaligned: frozenset[str]  # what feeds the address or the mask, and is not known to be a multiple of 16
     pattern: Pattern
-    wide: bool
     scalar: bool
     in_loop: bool
 
@@ -182,7 +180,6 @@ def _merged(inputs: list[_Flow]) -> _Flow:
         flow = _Flow(
             max(flow.pattern, other.pattern),
             flow.roots | other.roots,
-            flow.wide or other.wide,
             flow.unaligned | other.unaligned,
             flow.round and other.round,
             flow.is_mask and other.is_mask,
@@ -196,8 +193,6 @@ def _derive(op: Op, inputs: list[_Flow]) -> _Flow:
     if not inputs:
         return _UNTRACED
     flow = _merged(inputs)
-    if op.name == "tt.addptr" and _has_wide_offset(op):
-        return flow._replace(wide=True)
     if op.name == "tt.int_to_ptr" and not flow.roots:
         return flow._replace(unaligned=frozenset([LOADED_POINTER]), round=False)
     if op.name == "arith.cmpi":
@@ -230,12 +225,6 @@ def _mask(flow: _Flow, compared: list[_Flow]) -> _Flow:
     return _Flow(Pattern.IRREGULAR, unaligned=flow.unaligned, is_mask=True)
 
 
-def _has_wide_offset(addptr: Op) -> bool:
-    """The offset's type follows the pointer's."""
-    from_pointee = addptr.text.rpartition("!tt.ptr<")[2]
-    return "i64" in from_pointee.partition(">")[2]
-
-
 def _access(op: Op, action: str, inputs: list[_Flow]) -> Access:
     inputs = inputs or [_UNTRACED]
     position = next((index for index, flow in enumerate(inputs) if flow.roots), 0)
@@ -252,7 +241,6 @@ def _access(op: Op, action: str, inputs: list[_Flow]) -> Access:
         roots=address.roots,
         unaligned=address.unaligned.union(*masks),
         pattern=address.pattern,
-        wide=address.wide,
         scalar=route == "global" and not _BLOCK_TYPE.search(op.text),
         in_loop=bool(op.loops),
     )

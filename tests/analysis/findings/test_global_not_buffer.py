@@ -5,8 +5,8 @@ from helpers import by_name, report
 
 
 @pytest.fixture(scope="module")
-def gfx942(recorded):
-    return by_name(report(recorded("global_accesses.py", "gfx942"))["kernels"])
+def gfx942(kernels_without_data):
+    return kernels_without_data("global_accesses.py", "gfx942")
 
 
 def refusals(kernel):
@@ -74,8 +74,8 @@ def test_each_reason_has_its_own_finding(gfx942):
     assert "`counts`" in minimum["message"] and "max or min" in minimum["message"]
 
 
-def test_the_rules_follow_the_target(recorded):
-    kernels = by_name(report(recorded("global_accesses.py", "gfx1250"))["kernels"])
+def test_the_rules_follow_the_target(kernels_without_data):
+    kernels = kernels_without_data("global_accesses.py", "gfx1250")
     [copies] = refusals(kernels["pipelined"])
     assert "asynchronous copy" in copies["message"]
     assert refusals(kernels["add_bfloat16"]) == []

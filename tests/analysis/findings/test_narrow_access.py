@@ -1,12 +1,12 @@
 """Loads and stores that were not vectorised."""
 
 import pytest
-from helpers import by_name, report, rules
+from helpers import report, rules
 
 
 @pytest.fixture(scope="module", params=["sm_90", "gfx942"])
-def kernels(request, recorded):
-    return by_name(report(recorded("alignments.py", request.param))["kernels"])
+def kernels(request, kernels_without_data):
+    return kernels_without_data("alignments.py", request.param)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,12 @@
 """32-bit offsets into a tensor of over 2^31 elements."""
 
 import pytest
-from helpers import PROGRAMS, by_name, report
+from helpers import PROGRAMS
 
 
 @pytest.fixture(scope="module", params=["sm_90", "gfx942"])
-def kernels(request, recorded):
-    return by_name(report(recorded("large_tensors.py", request.param))["kernels"])
+def kernels(request, kernels_without_data):
+    return kernels_without_data("large_tensors.py", request.param)
 
 
 def overflows(kernel):

@@ -38,9 +38,6 @@ _REASONS = {
         'Use `scope="gpu"` if neither the host nor another GPU uses the values while the kernel runs.',
     ),
     Refusal.NO_COMMON_BASE: _Reason("the compiler did not reduce the addresses to one base pointer plus offsets"),
-    Refusal.WIDE_OFFSETS: _Reason(
-        "the offsets are 64-bit", "Use 32-bit offsets, if the tensor will always be under 2 GiB."
-    ),
     Refusal.UNKNOWN: _Reason("reason unknown"),
 }
 
