@@ -40,6 +40,16 @@ def odd_stride(x, out, stride, rows):
 
 
 @triton.jit
+def odd_step(x, out, stride, rows):
+    pointers = x + tl.arange(0, 2048)
+    total = tl.zeros((2048,), tl.float16)
+    for _ in range(rows):
+        total += tl.load(pointers)
+        pointers += stride
+    tl.store(out + tl.arange(0, 2048), total)
+
+
+@triton.jit
 def odd_start(x, out, rows):
     sum_rows(x, out, 2048, rows)
 
@@ -68,6 +78,7 @@ if __name__ == "__main__":
         round_stride[(1,)](x, out, 2056, 10, constant)
     for size in (2049, 2064):
         odd_stride[(1,)](x, out, size, 10)
+        odd_step[(1,)](x, out, size, 10)
         odd_vocabulary[(4,)](x, size, num_warps=2)
     for view in (x[1:], x[1:].clone()):
         odd_start[(1,)](view, out, 10)

@@ -24,6 +24,7 @@ _ACTIONS = {
     "ttng.async_tma_copy_local_to_global": "store",
 }
 _BUFFER = re.compile(r"amdg(?:pu)?\.buffer_(load|store|atomic)")
+_BASE_AND_OFFSETS = re.compile(r"(%[\w.$#-]+)\[(%[\w.$#-]+)")
 _BLOCK_TYPE = re.compile(r"(?<!> : )tensor<")  # not that of a hint's value, `dense<16> : tensor<1xi32>`
 _KEEPS_PATTERN = {
     "tt.splat",
@@ -47,7 +48,7 @@ _ALIGNMENT = 16  # the only multiple that Triton specialises arguments on
 # Without hardware for it, a descriptor becomes a pointer, its sizes and strides twice, and flags that vary by version.
 _LOWERED_DESCRIPTOR_FLAGS = (None, 0, 1, 2)
 
-# What else than an argument can leave an address's alignment unknown. No parameter can have these names.
+# What, besides an argument, can leave an address's alignment unknown. No parameter can have these names.
 LOADED_INTEGER = "loaded integer"
 LOADED_POINTER = "loaded pointer"
 
@@ -117,6 +118,7 @@ def accesses(ops: list[Op], parameters: list[Parameter]) -> list[Access]:
     by_name = {parameter.name: parameter for parameter in parameters}
     flows = {value: _of_parameter(by_name[name]) for value, name in entry_names(ops, parameters).items() if name}
     found = []
+    turned: dict[str, frozenset[str]] = {}
     for op in ops:
         if op.name == "arith.constant":
             number = op.constant
@@ -127,13 +129,15 @@ def accesses(ops: list[Op], parameters: list[Parameter]) -> list[Access]:
             for name in op.results:
                 flows.pop(name, None)
         elif op.name == "scf.yield":
-            _yield(op, flows)
+            _yield(op, flows, turned)
         elif action := action_of(op):
-            found.append(_access(op, action, [flows.get(value, _UNTRACED) for value in op.operands]))
+            found.append(_access(op, action, flows))
             pattern = Pattern.IRREGULAR if _BLOCK_TYPE.search(op.text) else Pattern.UNIFORM
             flows[op.result] = _hinted(op, _Flow(pattern, unaligned=frozenset([LOADED_INTEGER])))
         elif op.result:
             flows[op.result] = _hinted(op, _derive(op, [flows.get(value, _UNTRACED) for value in op.operands]))
+    for access in found:
+        access.unaligned = _with_later_turns(access.unaligned, turned)
     return found
 
 
@@ -161,15 +165,37 @@ def _carry_through(loop: Op, flows: dict[str, _Flow]) -> None:
         step = loop.operands[3:4]  # from `%counter = %start to %stop step %step`
         carried[counter] = _merged([carried[counter], *(flows.get(value, _UNTRACED) for value in step)])
         results = results[1:]
-    flows.update(carried)
+    for name, flow in carried.items():
+        unaligned = flow.unaligned | {_later_turns(loop, name)}
+        flows[name] = flow._replace(unaligned=unaligned, is_argument=False)
     flows.update(zip(loop.results, results))
 
 
-def _yield(op: Op, flows: dict[str, _Flow]) -> None:
+def _later_turns(loop: Op, carried: str) -> str:
+    """Stands for what a loop adds to a value, which is known only at the end of its body."""
+    return f"{carried} at {loop.line}"
+
+
+def _with_later_turns(unaligned: frozenset[str], turned: dict[str, frozenset[str]]) -> frozenset[str]:
+    found = set(unaligned)
+    pending = list(unaligned)
+    while pending:
+        added = turned.get(pending.pop(), frozenset()) - found
+        found |= added
+        pending += added
+    return frozenset(name for name in found if not name.startswith("%"))
+
+
+def _yield(op: Op, flows: dict[str, _Flow], turned: dict[str, frozenset[str]]) -> None:
     """The result of a branch or a loop may be any of the values that are yielded for it."""
     if not op.parents:
         return
-    for name, value in zip(op.parents[-1].results, op.operands):
+    parent = op.parents[-1]
+    if parent.name == "scf.for":
+        carried = list(parent.carried)[1:]  # the first is the counter
+        for name, value in zip(carried, op.operands):
+            turned[_later_turns(parent, name)] = flows.get(value, _UNTRACED).unaligned
+    for name, value in zip(parent.results, op.operands):
         flow = flows.get(value, _UNTRACED)
         flows[name] = _merged([flows.get(name, flow), flow])
 
@@ -225,13 +251,20 @@ def _mask(flow: _Flow, compared: list[_Flow]) -> _Flow:
     return _Flow(Pattern.IRREGULAR, unaligned=flow.unaligned, is_mask=True)
 
 
-def _access(op: Op, action: str, inputs: list[_Flow]) -> Access:
-    inputs = inputs or [_UNTRACED]
-    position = next((index for index, flow in enumerate(inputs) if flow.roots), 0)
-    address = inputs[position]
+def buffer_address(op: Op) -> tuple[str, ...]:
+    """The base and the offsets of a buffer operation. Empty for any other."""
+    match = _BASE_AND_OFFSETS.search(op.text) if _route(op) == "buffer" else None
+    return match.groups() if match else ()
+
+
+def _access(op: Op, action: str, flows: dict[str, _Flow]) -> Access:
+    inputs = [flows.get(value, _UNTRACED) for value in op.operands] or [_UNTRACED]
     route = _route(op)
-    if route == "buffer":  # its offsets are the operand after its base
-        address = _merged(inputs[position : position + 2])._replace(roots=address.roots)
+    address = inputs[0]
+    if route == "descriptor":
+        address = next((flow for flow in inputs if flow.roots), address)
+    elif values := buffer_address(op):
+        address = _merged([flows.get(value, _UNTRACED) for value in values])
     masks = [flow.unaligned for flow in inputs if flow.is_mask]
     return Access(
         line=op.line,

@@ -8,7 +8,7 @@ from collections import defaultdict
 from itertools import product
 from typing import NamedTuple
 
-from tpreport.analysis.accesses import action_of, entry_names
+from tpreport.analysis.accesses import action_of, buffer_address, entry_names
 from tpreport.analysis.argument_paths import by_parameter
 from tpreport.analysis.integers import Element, combined, compute, either
 from tpreport.ir.locations import Listing
@@ -18,7 +18,6 @@ from tpreport.model import Call, Parameter, Scalar
 _AXES = "xyz"
 _RANGE = re.compile(r"end = (\d{1,18}) : i32, start = (\d{1,18})")
 _BLOCK = re.compile(r"\^bb\d+")
-_BUFFER_BASE = re.compile(r"(%[\w.$#-]+)\[")
 _ARGUMENT = re.compile(r"%[\w.$-]+")
 _UNKNOWN = Element()
 
@@ -161,8 +160,10 @@ class _Walk:
         masked_off = any(element.bits == 1 and element.held == 0 for element in inputs)
         if masked_off or not inputs:
             return
-        buffer = _BUFFER_BASE.search(op.text) if "buffer" in op.name else None  # its offsets are proven to fit
-        self.addresses.append(Address(op.line, self._values.get(buffer[1], _UNKNOWN) if buffer else inputs[0]))
+        offset = inputs[0]
+        if address := buffer_address(op):  # only the base can wrap: the offsets are proven to fit
+            offset = self._values.get(address[0], _UNKNOWN)
+        self.addresses.append(Address(op.line, offset))
 
     def _branch(self, op: Op, condition: Element) -> list[Element]:
         inside = self._kernel.inside[op.line]

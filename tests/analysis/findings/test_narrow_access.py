@@ -16,6 +16,7 @@ def kernels(request, kernels_without_data):
         ("from_offset", "info", "loaded from memory", "tl.multiple_of(value, 16)"),
         ("round_stride", "warning", "the rows are aligned, with `stride` = 2056,", "tl.constexpr"),
         ("odd_stride", "info", "not aligned, with `stride` = 2049.", "pad"),
+        ("odd_step", "info", "not aligned, with `stride` = 2049.", "pad"),
         ("odd_vocabulary", "info", "not aligned, with `size` = 2049.", "pad"),
         ("odd_start", "warning", "not 16-byte aligned in `x`", ".clone()"),
         ("strided", "warning", "a stride apart", ".contiguous()"),

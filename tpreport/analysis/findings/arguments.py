@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tpreport.analysis.accesses import Access
 from tpreport.analysis.argument_paths import Part, by_parameter
 from tpreport.analysis.facts import VariantFacts
-from tpreport.model import Value, Variant
+from tpreport.model import Value
 
 
 def _part(facts: VariantFacts, parameter: str) -> Part | None:
@@ -28,9 +28,3 @@ def shown(facts: VariantFacts, parameter: str) -> str:
 def targets(facts: VariantFacts, accesses: Iterable[Access]) -> str:
     roots = {root for access in accesses for root in access.roots}
     return ", ".join(shown(facts, root) for root in sorted(roots)) or "computed pointers"
-
-
-def is_generated(variant: Variant) -> bool:
-    """Inductor wrote the kernel and chose its arguments, so its user can change neither."""
-    decorators = variant.definitions[0].decorators if variant.definitions else ""
-    return "triton_heuristics." in decorators and "user_autotune" not in decorators

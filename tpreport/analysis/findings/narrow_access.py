@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from tpreport.analysis.accesses import LOADED_INTEGER, LOADED_POINTER, Access, Pattern
 from tpreport.analysis.facts import VariantFacts
-from tpreport.analysis.findings.arguments import is_generated, passed, shown, targets
+from tpreport.analysis.findings.arguments import passed, shown, targets
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
 from tpreport.analysis.instructions import AccessSite, NarrowAccesses
+from tpreport.analysis.knobs import is_generated
 from tpreport.model import Scalar, Tensor, Value
 
 _WIDEST = 16  # bytes
@@ -102,6 +103,8 @@ def _diagnose(facts: VariantFacts, accesses: list[Access], narrow: NarrowAccesse
     if patterns != {Pattern.CONTIGUOUS} or each < (_FEWEST_IN_LOOP if in_loop else _FEWEST_OUTSIDE_LOOPS):
         return None
     unaligned = {name for access in accesses for name in access.unaligned}
+    if not unaligned and not in_loop:  # as when a matrix multiply's result is stored in the layout that it has
+        return None
     return _why_unaligned(facts, unaligned, _elements_per_access(facts, accesses))
 
 
