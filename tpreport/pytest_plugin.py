@@ -15,6 +15,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--tpreport", metavar="OUTPUT", help="record Triton kernels and build a report: a folder, .zip or .html"
     )
     group.addoption("--tpreport-logs", metavar="DIR", help="keep the logs in this folder")
+    group.addoption("--tpreport-all-runs", action="store_true", help="include earlier runs in the kept logs")
     group.addoption("--tpreport-target", metavar="TARGET", help="compile for sm_90, gfx942 or the like, with no GPU")
 
 
@@ -34,6 +35,7 @@ class _Reporter:
         self.output = config.invocation_params.dir / output if output else None
         self.logs = config.invocation_params.dir / kept if kept else Path(tempfile.mkdtemp(prefix="tpreport-"))
         self.discard = not kept
+        self.all_runs: bool = config.getoption("tpreport_all_runs")
         self.session: pytest.Session | None = None
         try:
             self.recording = tpreport.record(self.logs, target=config.getoption("tpreport_target")).start_on_import()
@@ -62,7 +64,7 @@ class _Reporter:
             terminal.say("tpreport: no report was built: the tests compiled and launched no Triton kernel.", error=True)
             return False
         try:
-            terminal.show_built(tpreport.build(self.logs, output))
+            terminal.show_built(tpreport.build(self.logs, output, all_runs=self.all_runs))
         except tpreport.TpreportError as error:
             self.discard = False
             terminal.say(f"tpreport: no report was built: {error} The logs are in {self.logs}.", error=True)

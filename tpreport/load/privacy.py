@@ -13,9 +13,9 @@ from tpreport.memo import Memo
 from tpreport.model import (
     Call,
     Definition,
-    Ending,
     Failure,
     Frame,
+    GpuFault,
     Launches,
     Problem,
     Process,
@@ -29,7 +29,7 @@ from tpreport.model import (
 
 # The user and the host in the name of one of tritonparse's logs.
 _IN_LOG_NAME = re.compile(r"(?<=dedicated_log_triton_trace_).*?_(?=rank_|pid_|_mapped|\.)|host_[^/]*_(?=\.)")
-_PROSE = (Frame, Failure, Ending, Problem)
+_PROSE = (Frame, Failure, GpuFault, Problem)
 _NEVER_SHOWN = ("blobs",)  # where the files are, so that they can be copied
 
 
