@@ -107,6 +107,17 @@ def few_registers(a, out):
 
 
 @triton.jit
+def many_warps(a, out):
+    few_registers(a, out)
+
+
+@triton.jit
+def too_new(out, WAIT: tl.constexpr):
+    if WAIT:
+        tl.extra.cuda.gdc_wait()
+
+
+@triton.jit
 def specialised(a, out, size, SPECIALISE: tl.constexpr):
     tiles = tl.make_tensor_descriptor(a, [size, size], [size, 1], [64, 64])
     total = tl.zeros((64, 64), tl.float32)
@@ -183,7 +194,9 @@ def hopper(cured):
         attempt(too_many_threads, FLOATS, num_warps=32 if cured else 64)
     attempt(own_assembly, FLOATS, "mov.b32 $0, $1;" if cured else "no.such $0, $1;", "=r,r")
     attempt(bad_option, FLOATS, ptx_options=None if cured else "--no-such-thing")
-    attempt(few_registers, HALVES, FLOATS, maxnreg=90 if cured else 32)
+    for limit in (90, None) if cured else (32,):
+        attempt(few_registers, HALVES, FLOATS, maxnreg=limit)
+    attempt(many_warps, HALVES, FLOATS, num_warps=16 if cured else 64)
     only_compiled.warmup(HALVES, grid=(1,))
     if cured:
         set_allocator()
@@ -200,6 +213,10 @@ def hopper(cured):
     thread.join()
 
 
+def ampere(cured):
+    attempt(too_new, FLOATS, not cured)
+
+
 def blackwell(cured):
     set_allocator()
     attempt(specialised, HALVES, FLOATS, 1024, not cured)
@@ -211,4 +228,4 @@ def amd(cured):
 
 
 if __name__ == "__main__":
-    {"sm_90": hopper, "sm_100": blackwell, "gfx942": amd}[sys.argv[1]](cured="cured" in sys.argv)
+    {"sm_80": ampere, "sm_90": hopper, "sm_100": blackwell, "gfx942": amd}[sys.argv[1]](cured="cured" in sys.argv)

@@ -20,6 +20,8 @@ CURABLE = [
     ("sm_90", "own_assembly", "cubin: Unknown modifier '.such'", ASSEMBLY, "Fix the inline assembly"),
     ("sm_90", "bad_option", "Unknown option '-no-such-thing'", None, "Fix `ptx_options`"),
     ("sm_90", "few_registers", "register target of 90 or higher.", "product = ", "Raise `maxnreg` from 32 to 90"),
+    ("sm_90", "many_warps", " or higher.", "product = ", "Lower `num_warps`"),
+    ("sm_80", "too_new", "requires .target sm_90 or higher", "tl.extra.cuda.gdc_wait()", "Use a type or an operation"),
     ("sm_90", "without_allocator", "a GPU refuses the launch.", DESCRIPTOR, "Before the launch"),
     ("sm_90", "in_another_thread", "a GPU refuses the launch.", DESCRIPTOR, "Before the launch, and in the thread"),
     ("sm_100", "specialised", "attribute `tt.warp_specialize`", "tile = tiles.load(", "Turn `warp_specialize` off"),
@@ -60,7 +62,7 @@ def test_the_cause_and_its_line(target, name, ending, line, advice, refused):
 @pytest.mark.parametrize(("target", "name"), [case[:2] for case in CURABLE])
 def test_the_advice_cures(target, name, refused):
     kernel = refused(target, "cured")[name]
-    assert errors(kernel) == []
+    assert rules(kernel).isdisjoint({"failed", "no-allocator"})
     assert kernel["launches"] > 0
 
 

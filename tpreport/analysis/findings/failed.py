@@ -12,8 +12,10 @@ from tpreport.model.stages import stage_title
 from tpreport.model.values import clip
 
 _MOST_THREADS = 1024  # in a block, on every GPU
+_WARP_THREADS = 32  # on NVIDIA
+_BLOCK_REGISTERS = 65_536  # on NVIDIA
 _THREADS = re.compile(r"threads, Required: (\d{1,9}), Hardware limit: (\d{1,9})")
-_REGISTER_TARGET = re.compile(r"Insufficient registers.*register target of (\d+)")
+_REGISTER_TARGET = re.compile(r"Insufficient registers.*register target of (\d{1,9})")
 _NEEDS_ANOTHER_TARGET = re.compile(r"requires \.target|not supported on \.target")
 # Once a kernel has caused one of these, every later call to the driver fails with it.
 _EARLIER_FAULT = re.compile(
@@ -98,16 +100,15 @@ def _advice(variant: Variant, error: Failure, cause: Cause) -> str:
 def _loading_advice(error: Failure) -> str:
     if _THREADS.search(error.message):
         return "Lower `num_warps`."
-    if "out of memory" in error.message:
-        return "Free some of the GPU's memory: the kernel's code and its spilled registers need room too."
-    return "Run the reproducer on that machine. If it fails alike, check the driver and the C compiler."
+    return "Run the reproducer on that machine, to see whether it fails without the rest of the program."
 
 
 def _compiling_advice(variant: Variant, cause: Cause) -> str:
     if target := _REGISTER_TARGET.search(cause.text):
         if limit := variant.number("maxnreg"):
             return f"Raise `maxnreg` from {limit} to {target[1]} or more, or leave it unset."
-        return "Use smaller blocks, so that this operation needs fewer registers in each thread."
+        if (variant.number("num_warps") or 0) * _WARP_THREADS * int(target[1]) > _BLOCK_REGISTERS:
+            return "Lower `num_warps`, so that each thread may have more registers."
     if cause.place in cause.own_assembly:
         return f"Fix the inline assembly above: its text, constraints and `pack` must suit {variant.target}."
     if _NEEDS_ANOTHER_TARGET.search(cause.text):
