@@ -98,8 +98,8 @@ def bad_option(out):
 
 
 @triton.jit
-def few_registers(a, out):
-    rows, columns, inner = tl.arange(0, 64), tl.arange(0, 128), tl.arange(0, 16)
+def few_registers(a, out, ROWS: tl.constexpr):
+    rows, columns, inner = tl.arange(0, ROWS), tl.arange(0, 128), tl.arange(0, 16)
     left = tl.load(a + rows[:, None] * 16 + inner[None, :])
     right = tl.load(a + columns[None, :] * 16 + inner[:, None])
     product = tl.dot(left, right)
@@ -108,7 +108,7 @@ def few_registers(a, out):
 
 @triton.jit
 def many_warps(a, out):
-    few_registers(a, out)
+    few_registers(a, out, 128)
 
 
 @triton.jit
@@ -195,7 +195,7 @@ def hopper(cured):
     attempt(own_assembly, FLOATS, "mov.b32 $0, $1;" if cured else "no.such $0, $1;", "=r,r")
     attempt(bad_option, FLOATS, ptx_options=None if cured else "--no-such-thing")
     for limit in (90, None) if cured else (32,):
-        attempt(few_registers, HALVES, FLOATS, maxnreg=limit)
+        attempt(few_registers, HALVES, FLOATS, 64, maxnreg=limit)
     attempt(many_warps, HALVES, FLOATS, num_warps=16 if cured else 64)
     only_compiled.warmup(HALVES, grid=(1,))
     if cured:
