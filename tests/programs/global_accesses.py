@@ -73,12 +73,11 @@ def two_reasons(x, counts):
 
 
 @triton.jit
-def pipelined(x, out, turns):
+def pipelined(x, y, out, turns):
     tile = tl.arange(0, 32)[:, None] * 32 + tl.arange(0, 32)[None, :]
     total = tl.zeros((32, 32), tl.float32)
     for turn in range(turns):
-        block = tl.load(x + turn * 1024 + tile)
-        total = tl.dot(block, block, total)
+        total = tl.dot(tl.load(x + turn * 1024 + tile), tl.load(y + turn * 1024 + tile), total)
     tl.store(out + tile, total)
 
 
@@ -96,7 +95,7 @@ if __name__ == "__main__":
     maximum[(1,)](x, x)
     for scope in ("sys", "gpu"):
         scoped[(1,)](x, scope)
-    pipelined[(1,)](x.half(), x, 4, num_stages=2)
+    pipelined[(1,)](x.half(), x.half(), x, 4, num_stages=2)
     two_reasons[(1,)](x, index)
     for setting in (False, True):
         triton.knobs.amd.use_buffer_atomics = setting

@@ -5,7 +5,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from tpreport.analysis.accesses import Access
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.report import SuspectKernel
 from tpreport.model import Place, Run
@@ -39,11 +38,6 @@ def places_of(facts: VariantFacts, locations: Iterable[int]) -> tuple[Place, ...
     """The first few distinct lines of Python."""
     places = filter(None, map(facts.place, locations))
     return tuple(dict.fromkeys(places))[:_MOST_PLACES]
-
-
-def argument_names(accesses: Iterable[Access]) -> str:
-    names = {root for access in accesses for root in access.roots}
-    return ", ".join(f"`{name}`" for name in sorted(names))
 
 
 def first_few(items: list[str], most: int, separator: str) -> str:
