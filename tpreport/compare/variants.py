@@ -26,7 +26,7 @@ def variant_changes(matched: list[Pair[VariantFacts]], winners: list[Pair[Varian
     """`winners` pairs an old autotune winner with its successor, which says more than pairing either with itself."""
     changes = []
     for pair in winners:
-        if change := _variant_change(pair):
+        if change := variant_change(pair):
             change.winners = True
             changes.append(change)
     old_winners = {old.variant.hash for old, _ in winners if old}
@@ -35,7 +35,7 @@ def variant_changes(matched: list[Pair[VariantFacts]], winners: list[Pair[Varian
         covered = _is_winner_or_idle(pair.old, old_winners) and _is_winner_or_idle(pair.new, new_winners)
         if covered and not all(map(_is_idle, pair)):
             continue
-        if change := _variant_change(pair):
+        if change := variant_change(pair):
             changes.append(change)
     return changes
 
@@ -48,7 +48,7 @@ def _is_idle(facts: VariantFacts | None) -> bool:
     return facts is None or facts.role == "trial"
 
 
-def _variant_change(pair: Pair[VariantFacts]) -> VariantChange | None:
+def variant_change(pair: Pair[VariantFacts]) -> VariantChange | None:
     """A warm autotune cache skips the losing configs, so one that only one run has is no change."""
     old, new = pair
     if old and new:
