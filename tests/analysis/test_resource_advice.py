@@ -122,6 +122,20 @@ def test_each_piece_of_advice_cures(rule, launch, knobs, compiled):
     assert [change for change, (_, found) in zip(changes, after) if rule in found] == []
 
 
+def test_a_cap_that_is_not_the_whole_cause_comes_with_more_advice(compiled):
+    launch = softmax("sm_90", 8192, 1, maxnreg=128)
+    [(_, before)] = compiled(launch)
+    removal, _, *others = changes_in(before["spills"].advice)
+    assert removal == {"maxnreg": None}
+    after = compiled(*(changed(launch, removal | change) for change in others))
+    assert ["spills" in found for _, found in after] == [False, False]
+
+
+def test_sizes_that_no_constexpr_gives_are_named_by_their_shape(symptoms):
+    [finding] = [finding for finding in symptoms["spilling"]["findings"] if finding["rule"] == "spills"]
+    assert finding["advice"].endswith("Or work on smaller tiles than 8192.")
+
+
 def test_stages_that_a_loop_sets_are_lowered_there(compiled):
     launch = Launch("sm_90", "staged_matmul", {"TILE": 128, "STAGES": 5})
     [(_, before), (_, after)] = compiled(launch, changed(launch, {"STAGES": 3}))

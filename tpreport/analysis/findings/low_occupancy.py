@@ -46,9 +46,8 @@ def _advice(facts: VariantFacts, held: Occupancy, enough_warps: int) -> str:
     warps = knobs.more_warps(facts, at_least=enough_warps)
     if held.next_registers:
         return knobs.any_of(warps, knobs.smaller_register_tiles(facts))
-    most_bytes = shared_for(
-        ARCHITECTURES[facts.variant.target or ""], divide_up(enough_warps, held.warps // held.blocks)
-    )
+    enough_blocks = divide_up(enough_warps * held.blocks, held.warps)
+    most_bytes = shared_for(ARCHITECTURES[facts.variant.target or ""], enough_blocks)
     has_registers = held.waves_by_registers * SCHEDULERS >= enough_warps
     stages = knobs.fewer_stages(facts, most_bytes) if has_registers else None
     return knobs.any_of(warps, stages, knobs.smaller_shared_tiles(facts, most_bytes))

@@ -10,12 +10,6 @@ from tpreport.hardware import ARCHITECTURES, is_amd
 from tpreport.model import Run
 
 
-def shared_limit(facts: VariantFacts) -> int | None:
-    """The limit, if the variant is over it."""
-    limit = exceeded_limits(facts).get(SHARED_MEMORY)
-    return limit.allowed if limit else None
-
-
 def check(facts: VariantFacts) -> Iterator[Finding]:
     variant = facts.variant
     limit = exceeded_limits(facts).get(SHARED_MEMORY)
