@@ -23,7 +23,6 @@ from tpreport.wording import printable
 
 LONGEST_COMMENT = 400
 _TOO_MANY_THREADS = re.compile(r"threads, Required: \d+, Hardware limit: (\d{1,12})")
-_INTERRUPTIONS = ("interrupted", "KeyboardInterrupt")
 _BUNDLED_LIBRARIES = ("libdevice", "ocml", "ockl")
 # Options that say nothing at these values, in every Triton version.
 _IDLE: tuple[object, ...] = (None, "", [])
@@ -131,9 +130,9 @@ def _notes(parts: Draft, variant: Variant, launch: Launch | None, unsafe: bool) 
         notes.append("Replay is unsafe: the kernel turns integers into pointers, and the recorded addresses are stale.")
     if not launch or launch.call.names is None:
         notes.append("No launch with arguments was recorded, so this script only compiles and loads the kernel.")
-    if variant.error and variant.error.type in _INTERRUPTIONS:
+    if variant.error and variant.error.interrupted:
         notes.append("The recorded compilation was interrupted, which is no failure of the kernel.")
-    if variant.error and "no allocator was set" in variant.error.message.lower():
+    if variant.error and variant.error.lacks_allocator:
         notes.append("The program set no allocator. This script sets one, so it does not fail in that way.")
     for name in _shortened_constants(variant):
         notes.append(f"A path in the constant `{name}` was shortened; `--keep-paths` keeps it.")
@@ -182,7 +181,7 @@ def _header(run: Run, variant: Variant, launch: Launch | None, origin: str) -> l
     if launch:
         trial = ", an autotune trial" if launch.call.trial else ""
         lines.append(f"Launch:   number {launch.number}, grid {launch.call.grid}{trial}")
-    if variant.error and variant.error.type not in _INTERRUPTIONS:
+    if variant.error and not variant.error.interrupted:
         lines.append(f"Failed:   {variant.error.type} in the {variant.error.stage} stage")
     if origin:
         lines.append(f"Data:     {origin}")
