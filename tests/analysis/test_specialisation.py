@@ -3,6 +3,10 @@
 import pytest
 from helpers import by_name, report
 
+from tpreport.analysis.specialisation import reasons, traits
+from tpreport.model import Parameter, Scalar, Variant
+from tpreport.model.values import Group
+
 
 def test_why_each_variant_exists(recorded):
     kernels = by_name(report(recorded("zoo.py", "sm_90"))["kernels"])
@@ -38,3 +42,11 @@ def test_an_object_is_named_even_if_the_log_lacks_the_field_that_changed(later_r
 
 def test_a_closure_s_variables_are_named(later_reasons):
     assert later_reasons["closure"] == [["operation exp → sigmoid"], ["K 1 → 2"]]
+
+
+def test_an_object_s_recorded_fields_are_compared():
+    def with_size(size):
+        tile = Group("object.Tile", (Scalar.of(size), Scalar.of(0.5)), ("size", "scale"))
+        return traits(Variant(hash=str(size), name="kernel", parameters=(Parameter("T", "constexpr", tile),)))
+
+    assert reasons([with_size(64), with_size(128)], [False, False])[1] == ["`T` changed: size 64 → 128"]
