@@ -14,6 +14,7 @@ from triton.runtime.jit import JITFunction
 from tpreport.capture import allocator, cubin, diagnostics, failures, inductor
 from tpreport.capture.constants import Constants
 from tpreport.capture.journal import Journal
+from tpreport.capture.mangling import without_arguments
 from tpreport.capture.stacks import frames
 from tpreport.file_names import files_named
 from tpreport.log_format import Failure, StageRecord, StageTime, Times, VariantRecord
@@ -88,6 +89,7 @@ class Compilations:
         self.attempts: dict[str, Attempt] = {}
         self.recorded: set[str] = set()
         self.need_scratch: set[str] = set()
+        self.with_unread_constants: set[str] = set()
 
     def begin(self, local: dict[str, Any]) -> Attempt | None:
         if not self.journal.wants(_name(local["src"])):
@@ -162,6 +164,8 @@ class Compilations:
                 self.finished(kernel, witnessed=False)
 
     def save_stage(self, digest: str, stage: str, text: str) -> None:
+        if digest in self.with_unread_constants:
+            text = without_arguments(text)
         packed = zlib.compress(text.encode(errors="replace"), _COMPRESSION_LEVEL)
         self.journal.record(StageRecord(type="stage", hash=digest, name=stage, text=packed))
 
@@ -190,9 +194,10 @@ class Compilations:
             if not function.fn:
                 function = inductor.revive(function, files_named(mlir)[:1])
             constants = Constants(follow=True)
-            constants.define(function)
-            record["constants"] = {str(path): constants.describe(value) for path, value in src.constants.items()}
+            record["constants"] = constants.of_kernel(function, src.signature, src.constants)
             record["definitions"] = constants.definitions
+            if constants.has_left_out:
+                self.with_unread_constants.add(digest)
         return record
 
 
