@@ -23,6 +23,7 @@ class Options:
 def block():
     return CONFIG["block"]
 
+@triton.autotune([triton.Config({}, num_warps=warps) for warps in (1, 2)], key=["OPTIONS"])
 @triton.jit(debug=True)
 def works(x, OPTIONS: tl.constexpr):
     i = tl.arange(0, block())  # tuned on COMMENT_PATH/notes.txt

@@ -1,6 +1,8 @@
 """Labels autotune trials, and records each key's timings and winner."""
 
+import enum
 import math
+import numbers
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -58,15 +60,25 @@ class Autotuning:
 def _key_text(autotuner: Any, key: tuple[Any, ...]) -> str:
     """Triton's key holds the values of the named arguments, then the tensors' dtypes."""
     names = [name for name in autotuner.keys if name in autotuner.arg_names]
-    values = [f"{name}={value}" for name, value in zip(names, key)]
+    values = [f"{name}={_text(value)}" for name, value in zip(names, key)]
     dtypes = [str(dtype).removeprefix("torch.") for dtype in key[len(names) :]]
     return ", ".join(values + dtypes)
+
+
+def _text(value: Any) -> str:
+    """An object of the program's may print fields that the kernel never reads, so only its type is named."""
+    if type(value) is tuple:
+        return f"({', '.join(map(_text, value))}{',' if len(value) == 1 else ''})"
+    is_plain = value is None or isinstance(value, numbers.Number | str | enum.Enum)
+    if is_plain or type(value).__module__.partition(".")[0] in ("torch", "triton"):
+        return str(value)
+    return f"a {type(value).__name__}"
 
 
 def _trial(result: Result, dry: bool) -> Trial:
     ms = float(result.timing[0] if isinstance(result.timing, list | tuple) else result.timing)
     failed = not math.isfinite(ms)
-    config = {setting: str(value) for setting, value in result.config.all_kwargs().items()}
+    config = {setting: _text(value) for setting, value in result.config.all_kwargs().items()}
     return Trial(config=config, variant=result.variant, ms=None if dry or failed else ms, failed=failed)
 
 
