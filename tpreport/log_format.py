@@ -60,7 +60,6 @@ class Failure(TypedDict):
     traceback: NotRequired[str]
     diagnostics: NotRequired[str]
     source_line: NotRequired[Place | None]
-    failed_pass: NotRequired[str | None]
     time: NotRequired[float | None]  # seconds since the epoch
     test: NotRequired[str | None]
 

@@ -101,7 +101,7 @@ def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Fi
 
 def _error(variant: Variant, findings: list[Finding]) -> str | None:
     """A variant that is over the shared memory limit cannot launch, whether or not the log saw it fail."""
-    if variant.error:
+    if variant.error and not variant.error.interrupted:
         return f"{variant.error.type}: {variant.error.message}"
     for finding in findings:
         if finding.variant == variant.hash and finding.rule == shared_memory_limit.RULE.name:

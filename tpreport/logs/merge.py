@@ -140,22 +140,32 @@ class _Progress(IntEnum):
     """How far a record of a compilation got."""
 
     STARTED = 0
-    FAILED = 1
-    COMPILED = 2
-    FAILED_TO_LOAD = 3
+    INTERRUPTED = 1
+    FAILED = 2
+    COMPILED = 3
+    FAILED_TO_LOAD = 4
 
 
 def _progress(variant: Variant) -> _Progress:
     if variant.error is None:
         return _Progress.COMPILED
+    if variant.error.interrupted:
+        return _Progress.INTERRUPTED
     if variant.error.stage == "load":
         return _Progress.FAILED_TO_LOAD
     return _Progress.STARTED if variant.error.type == "crash" else _Progress.FAILED
 
 
+def _fails_again(earlier: Variant, later: Variant) -> bool:
+    """A program that got past a failure once may not get past it the last time."""
+    if not earlier.error or not later.error or _progress(earlier) != _progress(later):
+        return False
+    return (later.error.time or 0) > (earlier.error.time or 0)
+
+
 def _join(earlier: Variant, later: Variant) -> Variant:
     """Two records of one hash. One that got further replaces the note that a compilation had started."""
-    if _progress(later) > _progress(earlier) or _progress(earlier) == _Progress.STARTED:
+    if _progress(later) > _progress(earlier) or _progress(earlier) == _Progress.STARTED or _fails_again(earlier, later):
         best, other = later, earlier
     else:
         best, other = earlier, later

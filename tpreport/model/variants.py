@@ -73,7 +73,6 @@ class Failure(Struct, frozen=True):
     traceback: str = ""
     diagnostics: str = ""  # what the compiler printed
     source_line: Place | None = None
-    failed_pass: str | None = None
     time: float | None = None  # seconds since the epoch
     test: str | None = None  # the one that was running
     process: str | None = None
