@@ -74,7 +74,7 @@ def _built_line(built: "Built") -> str:
     }
     parts += [plural(count, noun) for noun, count in troubles.items() if count]
     if report.changes is not None:
-        parts.append(plural(len(report.changes), "changed kernel"))
+        parts.append(plural(_kernels_among(report.changes), "changed kernel"))
     if built.tensor_bytes:
         parts.append(f"{size(built.tensor_bytes)} of real tensor data")
     return f"{', '.join(parts)} ({size(built.bytes)}): {built.path}"
@@ -137,7 +137,11 @@ def show_changes(changes: "list[KernelChange]", ir_diffs: bool) -> None:
         for variant in kernel.variants:
             _show_variant_change(variant, ir_diffs)
     regressions = sum(len(kernel.regressions) for kernel in changes)
-    say(f"{plural(len(changes), 'kernel')} changed, {plural(regressions, 'regression')}.")
+    say(f"{plural(_kernels_among(changes), 'kernel')} changed, {plural(regressions, 'regression')}.")
+
+
+def _kernels_among(changes: "list[KernelChange]") -> int:
+    return sum(1 for change in changes if change.is_of_a_kernel)
 
 
 def _show_variant_change(variant: "VariantChange", ir_diffs: bool) -> None:

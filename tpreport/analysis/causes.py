@@ -154,6 +154,6 @@ class Cause:
         ]
 
 
-def hit_by(error: Failure) -> str:
+def hit_by(error: Failure | None) -> str:
     """The end of a message about the failure."""
-    return f" (in the test `{error.test}`)" if error.test else ""
+    return f" (in the test `{error.test}`)" if error and error.test else ""

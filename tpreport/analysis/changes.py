@@ -41,6 +41,10 @@ class KernelChange(Struct):
     variants: list[VariantChange] = []
 
     @property
+    def is_of_a_kernel(self) -> bool:
+        return self.name != WHOLE_RUN
+
+    @property
     def regressions(self) -> list[Change]:
         every = [*self.changes, *(change for variant in self.variants for change in variant.changes)]
         return [change for change in every if change.regression]

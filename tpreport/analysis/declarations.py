@@ -6,7 +6,7 @@ import re
 from tpreport.model import Variant
 from tpreport.python_source import dotted, parse_definition
 
-_INDUCTOR_DECORATOR = re.compile(r"triton_heuristics\.(?!user_autotune)")
+_GENERATED_NAME = re.compile(r"triton_(poi|red|per|tem|for|spl|unk)_")
 _AUTOTUNE_KEY = re.compile(r"""\bkey\s*=\s*[\[(]((?:\s*["']\w+["']\s*+,?)+)\s*[\])]""")
 
 # Functions that take a run-time value in each positional argument.
@@ -16,8 +16,11 @@ _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.B
 
 
 def is_generated(variant: Variant) -> bool:
-    """Whether Inductor wrote the kernel, so that its user cannot edit it."""
-    return bool(variant.definitions and _INDUCTOR_DECORATOR.search(variant.definitions[0].decorators))
+    """Whether Inductor wrote the kernel, so that its user cannot edit it. It also wraps the user's own kernels."""
+    decorators = variant.definitions[0].decorators if variant.definitions else ""
+    if "triton_heuristics." in decorators:
+        return "user_autotune" not in decorators
+    return bool(_GENERATED_NAME.match(variant.name))
 
 
 def autotune_key(variant: Variant) -> list[str]:

@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from tpreport.analysis.accesses import action_of, entry_names
+from tpreport.analysis.argument_paths import by_parameter
 from tpreport.analysis.terms import Argument, Inputs, Term, evaluate, term_of
 from tpreport.errors import Malformed
 from tpreport.ir.mlir import Op
-from tpreport.model import Call, Group, Parameter, Scalar, Value
+from tpreport.model import Call, Parameter, Scalar
 
 _FLOAT = re.compile(r"arith\.(add|sub|mul|div|max(num|imum)|min(num|imum))f|math\.|tt\.(extern_elementwise|precise_)")
 _MOST_WORK = 10**30  # bytes or operations; no launch that ends does more
@@ -101,8 +101,7 @@ def estimate(work: list[Cost], call: Call) -> Estimate | None:
     """None if a loop's length depends on data, or the launch was recorded without arguments."""
     if not work or call.grid is None or call.names is None:
         return None
-    integers = {path: number for name, value in call.arguments.items() for path, number in _integers(name, value)}
-    inputs = Inputs(integers, call.grid)
+    inputs = Inputs(_integers(call), call.grid)
     flops = requested = 0
     for cost in work:
         repeats = math.prod(call.grid)
@@ -119,12 +118,10 @@ def estimate(work: list[Cost], call: Call) -> Estimate | None:
     return Estimate(flops, requested, min(requested, held) if held > 0 else requested)
 
 
-def _integers(name: str, value: Value) -> Iterator[tuple[str, float]]:
-    if isinstance(value, Group):
-        for path, item in value.named(name):
-            yield from _integers(path, item)
-    elif isinstance(value, Scalar) and value.type == "int":
-        yield name, float(value.text)
+def _integers(call: Call) -> dict[str, float]:
+    """Under the names that the signature has for them."""
+    values = {name: part.value for name, part in by_parameter(call).items()}
+    return {name: float(one.text) for name, one in values.items() if isinstance(one, Scalar) and one.type == "int"}
 
 
 def _trips(bounds: Bounds | None, inputs: Inputs) -> int | None:

@@ -4,7 +4,6 @@ A function gives None if its knob does not bear on the figure, or cannot move it
 """
 
 import math
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ from tpreport.model import Scalar, Variant
 
 GENERATED = "Inductor wrote this kernel and chose its sizes."
 
-_GENERATED_NAME = re.compile(r"triton_(poi|red|per|tem|for|spl|unk)_")
 _REGISTER_BYTES = 4
 _OVERHEAD = 16  # registers for addresses and counters, which every thread needs however little of a tile it holds
 
@@ -28,14 +26,6 @@ class RegisterCap(NamedTuple):
     option: str
     value: int
     without: int  # registers
-
-
-def is_generated(variant: Variant) -> bool:
-    """By Inductor, which also wraps the user's own kernels."""
-    decorators = variant.definitions[0].decorators if variant.definitions else ""
-    if "triton_heuristics." in decorators:
-        return "user_autotune" not in decorators
-    return bool(_GENERATED_NAME.match(variant.name))
 
 
 def _is_gluon(variant: Variant) -> bool:

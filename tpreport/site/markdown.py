@@ -1,8 +1,11 @@
 """Markdown into HTML, and text from a log into Markdown in which it stays text."""
 
 import re
+from functools import cache
 
 from markupsafe import Markup, escape
+
+from tpreport.templating import TEMPLATES
 
 # ASCII punctuation, apart from the comma, the hyphen and quotes, which mean nothing within a line.
 _MEANINGFUL = re.compile(r"[!#-&(-+./:-@\[-`{-~]")
@@ -46,3 +49,8 @@ def fenced(text: str, language: str = "") -> str:
     longest_inside = max(map(len, re.findall("`+", text)), default=0)
     fence = "`" * max(longest_inside + 1, 3)
     return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+@cache
+def explanation(rule: str) -> Markup:
+    return to_html((TEMPLATES / "findings" / f"{rule}.md").read_text(encoding="utf-8"))

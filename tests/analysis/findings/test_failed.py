@@ -104,11 +104,6 @@ BARE_ASSERT = '  File "semantic.py", line 5, in cat\n    assert len(shape) == 1\
             "error",
             "a block needs 1,024 threads; its registers leave room for 512.",
         ),
-        (
-            Failure("load", "RuntimeError", "Triton Error [CUDA]: an illegal memory access was encountered"),
-            "info",
-            "the GPU had already faulted: illegal memory access.",
-        ),
     ],
 )
 def test_failures_of_early_logs_and_real_drivers(error, severity, ending, recorded, facts_of):

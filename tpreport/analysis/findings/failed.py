@@ -17,10 +17,6 @@ _BLOCK_REGISTERS = 65_536  # on NVIDIA
 _THREADS = re.compile(r"threads, Required: (\d{1,9}), Hardware limit: (\d{1,9})")
 _REGISTER_TARGET = re.compile(r"Insufficient registers.*register target of (\d{1,9})")
 _NEEDS_ANOTHER_TARGET = re.compile(r"requires \.target|not supported on \.target")
-# Once a kernel has caused one of these, every later call to the driver fails with it.
-_EARLIER_FAULT = re.compile(
-    r"illegal memory access|illegal instruction|misaligned address|device-side assert|unspecified launch failure"
-)
 _REPORT_IT = "Run the reproducer. If it fails alike, attach it to a Triton bug report."
 
 
@@ -32,9 +28,6 @@ def check_variant(facts: VariantFacts) -> Iterator[Finding]:
     if error.interrupted:
         message = f"Interrupted {_where(error)}: {_interruption(error)}{hit_by(error)}"
         yield Finding(RULE.name, "info", message, "Nothing, unless it hung: then run the reproducer to see if it ends.")
-    elif error.stage == "load" and (fault := _EARLIER_FAULT.search(error.message)):
-        message = f"Not loaded, because the GPU had already faulted: {fault[0]}.{hit_by(error)}"
-        yield Finding(RULE.name, "info", message, "Look at the kernels that ran before this one.", detail=detail)
     else:
         cause = Cause(facts, error)
         message = _headline(error, cause) + hit_by(error)

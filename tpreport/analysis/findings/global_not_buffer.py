@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from tpreport.analysis.accesses import Access
 from tpreport.analysis.buffer_refusals import Refusal
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.arguments import passed, shown, targets
 from tpreport.analysis.findings.rule import Finding, Rule, Severity, places_of
-from tpreport.analysis.knobs import is_generated
 from tpreport.model import Tensor
 
 _TWO_GIB = 1 << 31

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from tpreport.analysis import knobs
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule
 from tpreport.analysis.occupancy import Occupancy, divide_up, shared_for
@@ -22,7 +23,7 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
     held = used.occupancy
     if not held or not held.blocks or not (held.next_registers or held.next_shared):
         return
-    if knobs.is_generated(facts.variant):
+    if is_generated(facts.variant):
         return
     virtual = facts.code.virtual
     has_matrices = bool(virtual and virtual.whole.matrix)

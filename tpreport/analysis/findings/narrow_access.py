@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from tpreport.analysis.accesses import LOADED_INTEGER, LOADED_POINTER, Access, Pattern
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.arguments import passed, shown, targets
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
 from tpreport.analysis.instructions import AccessSite, NarrowAccesses
-from tpreport.analysis.knobs import is_generated
 from tpreport.model import Scalar, Tensor, Value
 
 _WIDEST = 16  # bytes

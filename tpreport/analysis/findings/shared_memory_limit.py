@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from tpreport.analysis import knobs
+from tpreport.analysis.causes import hit_by
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
 from tpreport.analysis.limits import SHARED_MEMORY, Limit, exceeded_limits
@@ -19,7 +21,8 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
     yield Finding(
         RULE.name,
         "error",
-        f"Needs {limit.required:,} bytes of {memory}; {variant.target} allows {limit.allowed:,}. It cannot launch.",
+        f"Needs {limit.required:,} bytes of {memory}; {variant.target} allows {limit.allowed:,}. It cannot launch."
+        + hit_by(variant.error),
         _advice(facts, limit),
         places=places_of(facts, _locations(facts)),
         detail=variant.error.traceback if variant.error else "",
@@ -27,7 +30,7 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
 
 
 def _advice(facts: VariantFacts, limit: Limit) -> str:
-    if knobs.is_generated(facts.variant):
+    if is_generated(facts.variant):
         return knobs.GENERATED
     return knobs.any_of(knobs.fewer_stages(facts, limit.allowed), knobs.smaller_shared_tiles(facts, limit.allowed))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tpreport.analysis import knobs
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
 
@@ -23,7 +24,7 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
         message = f"Spills registers: the SASS has {everywhere.total():,} `STL` and `LDL` instructions."
     if cap := knobs.register_cap(facts):
         message += f" `{cap.option}` = {cap.value} holds it below the {cap.without} that it could have."
-    generated = knobs.is_generated(facts.variant)
+    generated = is_generated(facts.variant)
     harmless = generated or (used.spill_bytes or everywhere.total()) <= _HARMLESS
     costliest = [location for location, _ in in_loops.most_common() + everywhere.most_common()]
     yield Finding(

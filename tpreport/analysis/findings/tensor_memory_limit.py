@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from tpreport.analysis import knobs
+from tpreport.analysis.causes import hit_by
+from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
 from tpreport.analysis.limits import TENSOR_MEMORY, exceeded_limits
@@ -18,8 +20,9 @@ def check(facts: VariantFacts) -> Iterator[Finding]:
     yield Finding(
         RULE.name,
         "error",
-        f"Needs {limit.required:,} columns of tensor memory; {variant.target} has {limit.allowed:,}. It cannot launch.",
-        knobs.GENERATED if knobs.is_generated(variant) else knobs.smaller_tiles(facts, accumulators),
+        f"Needs {limit.required:,} columns of tensor memory; {variant.target} has {limit.allowed:,}. It cannot launch."
+        + hit_by(variant.error),
+        knobs.GENERATED if is_generated(variant) else knobs.smaller_tiles(facts, accumulators),
         places=places_of(facts, (buffer.location for buffer in buffers)),
         detail=variant.error.traceback if variant.error else "",
     )

@@ -6,10 +6,9 @@ from msgspec import Struct
 from tpreport.analysis.report import RunFindingSummary
 from tpreport.model.values import clip
 from tpreport.site.context import IndexPage
-from tpreport.site.markdown import code_spans, to_html
+from tpreport.site.markdown import code_spans, explanation
 from tpreport.site.sections.cells import Tag
 from tpreport.site.sections.links import Link
-from tpreport.templating import TEMPLATES
 
 MOST_SHOWN = 30
 MOST_OPEN = 3
@@ -58,5 +57,5 @@ def _entry(finding: RunFindingSummary, position: int) -> Entry:
         more_suspects=len(finding.suspects) - len(suspects),
         advice=code_spans(finding.advice),
         detail=clip(finding.detail, LONGEST_DETAIL),
-        explanation=to_html((TEMPLATES / "findings" / f"{finding.rule}.md").read_text(encoding="utf-8")),
+        explanation=explanation(finding.rule),
     )

@@ -1,7 +1,5 @@
 """What is wrong with a kernel, and what to try."""
 
-from functools import cache
-
 from markupsafe import Markup
 from msgspec import Struct
 
@@ -9,10 +7,9 @@ from tpreport.analysis.facts import KernelFacts
 from tpreport.analysis.findings import Finding
 from tpreport.model.values import clip
 from tpreport.site.context import KernelPage
-from tpreport.site.markdown import code_spans, to_html
+from tpreport.site.markdown import code_spans, explanation
 from tpreport.site.sections.cells import Tag
 from tpreport.site.sections.links import SourceLink, source_link
-from tpreport.templating import TEMPLATES
 
 MOST_SHOWN = 30
 MOST_OPEN = 3
@@ -75,7 +72,7 @@ def _entry(kernel: KernelFacts, group: list[Finding], position: int) -> Entry:
         places=[source_link(facts, place) for place in finding.places] if facts else [],
         advice=code_spans(finding.advice),
         detail=clip(finding.detail, LONGEST_DETAIL),
-        explanation=_explanation(finding.rule),
+        explanation=explanation(finding.rule),
     )
 
 
@@ -85,8 +82,3 @@ def _variants(kernel: KernelFacts, group: list[Finding]) -> str:
     if len(hashes) > MOST_VARIANTS_NAMED:
         words.append(f"and {len(hashes) - MOST_VARIANTS_NAMED} more")
     return " ".join(words)
-
-
-@cache
-def _explanation(rule: str) -> Markup:
-    return to_html((TEMPLATES / "findings" / f"{rule}.md").read_text(encoding="utf-8"))
