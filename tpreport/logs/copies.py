@@ -23,6 +23,7 @@ class _Stream(Struct):
     harvests: list[Harvest] = []
     processes: list[Process] = []  # each harvest's record of the process
     marks: bytearray = field(default_factory=bytearray)
+    labelled_copies: list["_Stream"] = []
 
     @property
     def family(self) -> Hashable:
@@ -54,9 +55,11 @@ def drop_copies(harvests: list[Harvest]) -> None:
             kept[stream.family].append(stream)
             continue
         if stream.label and not original.label:
-            _pass_on_label(stream.processes[0], original)
+            original.labelled_copies.append(stream)
         for harvest in stream.harvests:
             harvest.forget(stream.process_id)
+    for stream in longest_first:
+        _take_label(stream)
 
 
 def _streams(harvests: list[Harvest]) -> list[_Stream]:
@@ -80,8 +83,11 @@ def _is_copy(stream: _Stream, other: _Stream) -> bool:
     return stream.marks in other.marks
 
 
-def _pass_on_label(labelled: Process, stream: _Stream) -> None:
-    """A joined file has lost what the names of its parts say."""
+def _take_label(stream: _Stream) -> None:
+    """A joined file has lost what the names of its parts say. If they say different things, it stays unknown."""
+    if len({copy.label for copy in stream.labelled_copies}) != 1:
+        return
+    labelled = stream.labelled_copies[0].processes[0]
     for process in stream.processes:
         process.user = labelled.user
         process.host = labelled.host
