@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tpreport.analysis.access_arguments import passed, shown, targets
 from tpreport.analysis.accesses import Access
 from tpreport.analysis.buffer_refusals import Refusal
 from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
-from tpreport.analysis.findings.arguments import passed, shown, targets
 from tpreport.analysis.findings.rule import Finding, Rule, Severity, places_of
 from tpreport.model import Tensor
 

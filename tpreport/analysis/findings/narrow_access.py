@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from tpreport.analysis.access_arguments import passed, shown, targets
 from tpreport.analysis.accesses import LOADED_INTEGER, LOADED_POINTER, Access, Pattern
 from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import VariantFacts
-from tpreport.analysis.findings.arguments import passed, shown, targets
 from tpreport.analysis.findings.rule import Finding, Rule, places_of
 from tpreport.analysis.instructions import AccessSite, NarrowAccesses
 from tpreport.model import Scalar, Tensor, Value
