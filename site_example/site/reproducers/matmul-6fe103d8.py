@@ -72,7 +72,7 @@ RECORDED = {
     'target': 'sm_90',
     'code': 'b3aedd2c195aa4fc',
     'environment': {},
-    'shared_limit': None,
+    'limits': {},
     'unsafe': False,
     'notes': ('Tensor data: drawn within the recorded statistics.',),
 }
@@ -212,6 +212,18 @@ def same_code(kernel: Any, recorded: dict[str, Any]) -> str:
     return "yes" if fingerprint(kernel.asm) == recorded["code"] else "no"
 
 
+def check_limits(metadata: Any, limits: dict[str, int]) -> None:
+    """Fail as loading the kernel on the recorded GPU would."""
+    required = {
+        "shared memory": metadata.shared,
+        "tensor memory": getattr(metadata, "tmem_size", None) or 0,
+        "threads": metadata.num_warps * metadata.target.warp_size,
+    }
+    for resource, amount in required.items():
+        if amount > limits.get(resource, amount):
+            raise triton.OutOfResources(amount, limits[resource], resource)
+
+
 def refuse(reason: str) -> None:
     print(reason, file=sys.stderr)
     sys.exit(2)
@@ -237,8 +249,8 @@ def main(source: Any, options: dict[str, Any], recorded: dict[str, Any], run: An
     verdict = same_code(kernel, recorded) if as_recorded else "not comparable"
     print("same code:", verdict, flush=True)
     if not on_gpu:
-        if as_recorded and kernel.metadata.shared > (recorded["shared_limit"] or sys.maxsize):
-            raise triton.OutOfResources(kernel.metadata.shared, recorded["shared_limit"], "shared memory")
+        if as_recorded:
+            check_limits(kernel.metadata, recorded["limits"])
         if run and not only_compile:
             refuse("There is no GPU to launch on. --compile-only needs none.")
         sys.exit(verdict == "no")

@@ -4,7 +4,7 @@
 # Versions: Triton 3.6.0, torch 2.11.0+cu130
 # Target:   sm_90 (NVIDIA H100 80GB HBM3)
 # Launch:   number 1, grid (4, 1, 1)
-# Data:     from saved blobs
+# Data:     from saved blobs, which may hold whole storages
 
 import argparse
 import gzip
@@ -33,7 +33,7 @@ def scale(x_ptr, factor, n):
 
 def arguments():
     return {
-        'x_ptr': Tensor('float32', (1024,), (1,), storage=0, data=saved('c9298fbab4efe10651c5219f0223f5e83824a3c3a343312796e631b1b289f6782617169bd430d2688dec0a47ea75c0d19d7889c54dc9074e56983927b9a35532', normal(-0.0182267, 0.492581, -1.5186668634414673, 1.6440180540084839))),
+        'x_ptr': Tensor('float32', (1024,), (1,), storage=0, data=saved('c9298fbab4efe10651c5219f0223f5e83824a3c3a343312796e631b1b289f6782617169bd430d2688dec0a47ea75c0d19d7889c54dc9074e56983927b9a35532', normal(-0.0182267, 0.492581, -1.5186668634414673, 1.6440180540084839), whole=True)),
         'factor': 0.5,
         'n': 1000,
     }
@@ -60,9 +60,9 @@ RECORDED = {
     'target': 'sm_90',
     'code': '5013187955d0c179',
     'environment': {},
-    'shared_limit': None,
+    'limits': {},
     'unsafe': False,
-    'notes': ('Tensor data: from saved blobs.',),
+    'notes': ('Tensor data: from saved blobs, which may hold whole storages.',),
 }
 
 
@@ -99,8 +99,16 @@ def normal(mean: float = 0.0, std: float = 1.0, low: float = -4.0, high: float =
     return lambda view: assign(view, values)
 
 
-def saved(digest: str, otherwise: Callable[[Any], None] | None = None) -> Callable[[Any], None]:
-    """The recorded values, from a blob in the report or beside this script."""
+def as_bytes(view: Any) -> Any:
+    """The same elements, in a type that every device can copy."""
+    size = view.element_size()
+    strides = [stride * size for stride in view.stride()]
+    raw = torch.empty(0, dtype=torch.uint8, device=view.device)
+    return raw.set_(view.untyped_storage(), view.storage_offset() * size, (*view.shape, size), (*strides, 1))
+
+
+def saved(digest: str, otherwise: Callable[[Any], None] | None = None, whole: bool = False) -> Callable[[Any], None]:
+    """The recorded values, from a blob in the report or beside this script. A `whole` one also has what is around."""
 
     def fill(view: Any) -> None:
         here = Path(__file__).resolve().parent
@@ -116,8 +124,10 @@ def saved(digest: str, otherwise: Callable[[Any], None] | None = None) -> Callab
         source = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
         start = (view.storage_offset() - source.storage_offset()) * view.element_size()
         end = start + source.untyped_storage().nbytes()
-        if source.stride() == view.stride() and start >= 0 and end <= view.untyped_storage().nbytes():
+        if whole and source.stride() == view.stride() and start >= 0 and end <= view.untyped_storage().nbytes():
             view.untyped_storage()[start:end].copy_(source.untyped_storage())
+        elif source.dtype == view.dtype:
+            assign(as_bytes(view), lambda shape: as_bytes(source)[tuple(map(slice, shape))])
         else:
             assign(view, lambda shape: source[tuple(map(slice, shape))])
 
@@ -225,6 +235,18 @@ def same_code(kernel: Any, recorded: dict[str, Any]) -> str:
     return "yes" if fingerprint(kernel.asm) == recorded["code"] else "no"
 
 
+def check_limits(metadata: Any, limits: dict[str, int]) -> None:
+    """Fail as loading the kernel on the recorded GPU would."""
+    required = {
+        "shared memory": metadata.shared,
+        "tensor memory": getattr(metadata, "tmem_size", None) or 0,
+        "threads": metadata.num_warps * metadata.target.warp_size,
+    }
+    for resource, amount in required.items():
+        if amount > limits.get(resource, amount):
+            raise triton.OutOfResources(amount, limits[resource], resource)
+
+
 def refuse(reason: str) -> None:
     print(reason, file=sys.stderr)
     sys.exit(2)
@@ -250,8 +272,8 @@ def main(source: Any, options: dict[str, Any], recorded: dict[str, Any], run: An
     verdict = same_code(kernel, recorded) if as_recorded else "not comparable"
     print("same code:", verdict, flush=True)
     if not on_gpu:
-        if as_recorded and kernel.metadata.shared > (recorded["shared_limit"] or sys.maxsize):
-            raise triton.OutOfResources(kernel.metadata.shared, recorded["shared_limit"], "shared memory")
+        if as_recorded:
+            check_limits(kernel.metadata, recorded["limits"])
         if run and not only_compile:
             refuse("There is no GPU to launch on. --compile-only needs none.")
         sys.exit(verdict == "no")
