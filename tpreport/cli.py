@@ -128,6 +128,7 @@ def build(summary: Path | None, strict: bool, fail_on: Names, **options: Any) ->
 @option("--blob-skip", type=COUNT, help="Launches of each signature to pass over first.  [default: 0]")
 @option("--blob-launches", type=COUNT, help="Launches of each signature to save; 0 is all.  [default: 1]")
 @option("--blob-storages", is_flag=True, default=None, help="Save each tensor's whole storage, not only its view.")
+@option("--log-budget", type=size, help="Per process. Past it, only counts and the latest launches.  [default: 128MB]")
 def run(command: Names, site: Path | None, kernels: Names, **options: Any) -> None:
     """Run a command and record it, child processes included."""
     from tpreport.capture.settings import Settings

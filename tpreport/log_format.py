@@ -7,7 +7,7 @@ are NamedTuples: `json` writes both as they are, and msgspec validates both.
 import re
 from typing import Any, Literal, NamedTuple, NotRequired, Required, TypedDict
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Frame(NamedTuple):
@@ -142,13 +142,13 @@ FORMS = {"tensor": TensorForm, "group": GroupForm, "constant": ConstantForm}
 
 
 class Launch(NamedTuple):
-    """With only an id and a time, it repeats the launch that brought the id.
+    """With only an id and a time, it repeats the launch that brought the id, or runs the sequence of that id.
 
     The recorder formats these arrays itself, because it writes one for every launch.
     """
 
     id: int
-    micros: int  # since the header's `start`
+    micros: int  # since the segment's start
     call: int | None = None
     numbers: list[int | str] | None = None  # the grid, then what each form takes
 
@@ -169,6 +169,10 @@ class Header(TypedDict, total=False):
     rank: int | None
     gpu: str | None
     start: float | None
+    segment: int  # its number within the process
+    segment_micros: int  # its start, since `start`
+    # Past the log's budget, a segment is a file of its own that will be deleted, or the summary of those up to it.
+    part: Literal["recent", "summary"]
     run: str | None
     command: str | None  # a digest, which is the same when the same command is run again
     run_start: float | None
@@ -212,9 +216,20 @@ class StageRecord(TypedDict):
 
 
 class StackRecord(TypedDict):
+    """Format 1 wrote each stack whole."""
+
     type: Literal["stack"]
     id: int
     frames: list[Frame]  # outermost first
+
+
+class FramesRecord(TypedDict):
+    """A branch of the tree of stacks. Each frame is called by the one before, and has the id after that one's."""
+
+    type: Literal["frames"]
+    id: int  # of the first
+    caller: int  # of the first; 0 for none
+    frames: list[Frame | int]  # a number is the id of an earlier frame at the same line
 
 
 class CallRecord(TypedDict):
@@ -228,9 +243,43 @@ class CallRecord(TypedDict):
     stack: int
     stream: NotRequired[int | None]
     trial: NotRequired[bool]
-    captured: NotRequired[bool]
+    captured: NotRequired[bool]  # into a CUDA graph whose replays were not seen
+    replayed: NotRequired[bool]
     test: NotRequired[str | None]
     forms: list[str | tuple[Any, ...]]  # each is one of NUMBER_FORMS, or an array that starts with its key in FORMS
+
+
+class SequenceRecord(TypedDict):
+    """The launches of a compiled graph's call, or of a CUDA graph's replay. It is not itself a run of them."""
+
+    type: Literal["sequence"]
+    id: int
+    launches: list[tuple[int, list[int | str]]]  # the call and the numbers of each
+
+
+class MovedRecord(TypedDict):
+    """An earlier sequence, called from another place: its launches with their outer frames replaced."""
+
+    type: Literal["moved"]
+    id: int
+    sequence: int
+    old_stack: int
+    new_stack: int
+
+
+class CutRecord(TypedDict):
+    """A run of a sequence made only its first launches."""
+
+    type: Literal["cut"]
+    launch: LaunchKey
+    made: int
+
+
+class ThinnedRecord(TypedDict):
+    """In a summary: the launches of which only the number is kept."""
+
+    type: Literal["thinned"]
+    launches: list[tuple[int, int]]  # the id of an example, and how many more there were of its variant
 
 
 class DataRecord(TypedDict):
@@ -306,7 +355,12 @@ type Record = (
     VariantRecord
     | StageRecord
     | StackRecord
+    | FramesRecord
     | CallRecord
+    | SequenceRecord
+    | MovedRecord
+    | CutRecord
+    | ThinnedRecord
     | DataRecord
     | TuningRecord
     | FaultRecord
@@ -320,7 +374,12 @@ RECORDS = {
     "variant": VariantRecord,
     "stage": StageRecord,
     "stack": StackRecord,
+    "frames": FramesRecord,
     "call": CallRecord,
+    "sequence": SequenceRecord,
+    "moved": MovedRecord,
+    "cut": CutRecord,
+    "thinned": ThinnedRecord,
     "data": DataRecord,
     "tuning": TuningRecord,
     "fault": FaultRecord,

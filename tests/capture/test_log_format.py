@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import msgspec
 import pytest
-from helpers import FIXTURES, records
+from helpers import FIXTURES, PROGRAMS, record, records
 
 from tpreport import log_format
 from tpreport.errors import Malformed
@@ -26,26 +26,28 @@ def through(shape, value):
 def check_shapes(logs):
     """Returns the kinds of record and of form that were met."""
     met = set()
-    for record in records(logs):
-        if isinstance(record, list):
-            assert through(log_format.Launch, record)[: len(record)] == record
+    for item in records(logs):
+        if isinstance(item, list):
+            assert through(log_format.Launch, item)[: len(item)] == item
             met.add("launch")
-        elif "tpreport" in record:
-            assert through(log_format.Header, record) == record
+        elif "tpreport" in item:
+            assert through(log_format.Header, item) == item
             met.add("header")
         else:
-            assert through(log_format.RECORDS[record["type"]], record) == record
-            met.add(record["type"])
-            for form in record.get("forms", []):
+            assert through(log_format.RECORDS[item["type"]], item) == item
+            met.add(item["type"])
+            for form in item.get("forms", []):
                 if form not in log_format.NUMBER_FORMS:
                     assert through(log_format.FORMS[form[0]], form) == form
                     met.add(form[0])
     return met
 
 
-def test_what_is_written_has_the_declared_shapes(recorded):
+def test_what_is_written_has_the_declared_shapes(recorded, tmp_path):
     met = check_shapes(recorded("zoo.py", "sm_90")) | check_shapes(recorded("failures.py", "sm_90", "pass", status=1))
-    assert met >= {"header", "launch", *log_format.RECORDS, *log_format.FORMS} - {"note", "fault"}
+    record(tmp_path, PROGRAMS / "every_record.py", options=["--target", "sm_90", "--log-budget", "100kB"])
+    met |= check_shapes(tmp_path)
+    assert met >= {"header", "launch", *log_format.RECORDS, *log_format.FORMS} - {"note", "fault", "stack"}
 
 
 def test_a_note_has_the_declared_shape(run_python, tmp_path):
@@ -58,17 +60,17 @@ def test_a_note_has_the_declared_shape(run_python, tmp_path):
 
 def test_an_unknown_field_would_be_noticed():
     trial = {"config": {}, "surprise": 1}
-    record = {"type": "tuning", "name": "add", "key": "", "trials": [trial]}
-    assert through(log_format.TuningRecord, record) != record
+    tuning = {"type": "tuning", "name": "add", "key": "", "trials": [trial]}
+    assert through(log_format.TuningRecord, tuning) != tuning
 
 
 def read(*items):
     harvest, batcher = Harvest(), Batcher()
     reader = NativeReader(harvest, batcher)
-    for line, item in enumerate(items):
+    for item in items:
         raw = json.dumps(item).encode()
         if isinstance(item, list):
-            reader.launch(raw, line)
+            reader.launch(raw)
         elif "tpreport" in item:
             reader.header(1, raw)
         else:
@@ -113,6 +115,30 @@ def test_any_wrong_field_raises_only_the_two_errors():
     assert 0 < outcomes["accepted"] < outcomes["tried"] / 2
 
 
+def test_any_wrong_field_of_a_sequence_raises_only_the_two_errors():
+    frame = ["a.py", 1, "main", "step()"]
+    good = [
+        {"tpreport": 2, "id": "a", "start": 1.0, "segment": 1, "segment_micros": 5, "part": "summary"},
+        {"type": "frames", "id": 1, "caller": 0, "frames": [frame, 1, 1]},
+        {"type": "call", "id": 1, "variant": "0" * 8, "name": "add", "names": [], "stack": 3, "forms": []},
+        {"type": "sequence", "id": 1, "launches": [[1, [1, 1, 1]], [1, [2, 1, 1]]]},
+        {"type": "moved", "id": 2, "sequence": 1, "old_stack": 1, "new_stack": 2},
+        [2, 10],
+        {"type": "cut", "launch": [2, 10], "made": 1},
+        [3, 20, 1, [1, 1, 1]],
+        {"type": "thinned", "launches": [[3, 1000]]},
+    ]
+    read(*good)
+    outcomes = Counter()
+    for index, item in enumerate(good):
+        for wrong in damaged(item):
+            outcomes["tried"] += 1
+            with suppress(Malformed, msgspec.DecodeError):
+                read(*good[:index], wrong, *good[index + 1 :])
+                outcomes["accepted"] += 1
+    assert 0 < outcomes["accepted"] < outcomes["tried"] / 2
+
+
 @pytest.mark.parametrize(
     ("forms", "numbers", "reason"),
     [
@@ -139,4 +165,4 @@ def test_bytes_that_are_not_utf8_are_refused():
     with pytest.raises((Malformed, msgspec.DecodeError), match="UTF-8"):
         reader.read("note", b'{"type":"note","text":"\xff"}')
     with pytest.raises((Malformed, msgspec.DecodeError), match="UTF-8"):
-        reader.launch(b'[1,0,1,["\xff"]]', 1)
+        reader.launch(b'[1,0,1,["\xff"]]')

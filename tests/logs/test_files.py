@@ -47,7 +47,7 @@ def test_a_corrupt_zip_is_reported(peer_logs, tmp_path):
         (b"", "No tpreport or tritonparse log"),
         (b"hello", "not a tpreport or tritonparse log"),
         (b"\x1f\x8bnot gzip", "No usable record"),
-        (b'{"tpreport":2,"id":"a"}\n', "upgrade tpreport"),
+        (b'{"tpreport":3,"id":"a"}\n', "upgrade tpreport"),
     ],
 )
 def test_unusable_input_gets_one_sentence(content, words, tmp_path):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 from msgspec import Struct, field
@@ -16,7 +15,7 @@ MOST_DISTINCT = 100
 _FULL_ALIGNMENT = 16
 _CONTEXT = ("variant", "grid", "call site", "stream", "rank", "test")
 
-type Window = dict[tuple[Call, int | None], LaunchNumbers]  # by call and rank
+type Window = Mapping[tuple[Call, int | None], LaunchNumbers]  # by call and rank
 type Names = Mapping[str | None, str | None]  # call sites by stack, or short ids by hash
 type _Columns = dict[str, Sequence[Any]]
 
@@ -67,7 +66,7 @@ class LaunchDiff(Struct):
         for name, column in columns.items():
             tallies = self.fields.setdefault(name, Tallies())
             if column.count(column[0]) == len(column):
-                tallies.add(column[:1], [list(chain.from_iterable(groups))], MOST_VALUES, _words)
+                tallies.add_alike(column[0], groups, MOST_VALUES, _words)
             else:
                 tallies.add(column, groups, MOST_VALUES, _words)
             if isinstance(column[0], Scalar):

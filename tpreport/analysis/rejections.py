@@ -70,7 +70,7 @@ def _replaced(kernel: Kernel, usage: Usage, failures: list[tuple[Variant, Failur
         return set()
     launches: Iterable[Launch]
     if any(error.test for _, error in failures):
-        launches = kernel.launches
+        launches = kernel.launches.runs()
     else:
         launches = [launch for use in usage.variants.values() for launch in use.latest.values()]
     last_times = _last_times(kernel, launches)

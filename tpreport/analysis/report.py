@@ -15,6 +15,7 @@ class VariantSummary(Struct):
     reasons: list[str]
     launches: int
     trial_launches: int
+    replayed_launches: int
     error: str | None
     compile_ms: float | None
     registers: int | None
@@ -71,6 +72,8 @@ class KernelSummary(Struct):
     compile_ids: list[str]  # torch.compile's
     launches: int
     trial_launches: int
+    replayed_launches: int
+    thinned_launches: int  # of which the log kept only the number
     compile_ms: float | None
     registers: int | None
     spills: bool | None

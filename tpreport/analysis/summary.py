@@ -17,6 +17,7 @@ from tpreport.analysis.report import (
     VariantSummary,
 )
 from tpreport.model import Run, Variant
+from tpreport.wording import plural
 
 __all__ = [
     "Environment",
@@ -43,6 +44,8 @@ def kernel_summary(facts: KernelFacts, findings: list[Finding]) -> KernelSummary
         compile_ids=sorted({variant.compile_id for variant in kernel.variants if variant.compile_id}),
         launches=len(kernel.launches),
         trial_launches=facts.usage.trials.count,
+        replayed_launches=facts.usage.replayed,
+        thinned_launches=facts.usage.thinned,
         compile_ms=round(sum(times), 3) if times else None,
         registers=max(_known(summary.registers for summary in used), default=None),
         spills=max(_known(summary.spills for summary in used), default=None),
@@ -83,6 +86,7 @@ def _variant_summary(kernel: KernelFacts, facts: VariantFacts, findings: list[Fi
         reasons=facts.reasons,
         launches=use.launches,
         trial_launches=use.trials,
+        replayed_launches=use.replayed,
         error=_error(variant, findings),
         compile_ms=variant.compile_ms and round(variant.compile_ms, 3),
         registers=used.registers,
@@ -138,12 +142,22 @@ def report_of(
         format=FORMAT,
         skipped_records=run.skipped_records,
         skipped=run.problems,
-        notes=run.notes,
+        notes=run.notes + _thinning_notes(kernels),
         environment=environment,
         findings=list(map(_run_finding_summary, run_findings(run))),
         kernels=sorted(kernels, key=_urgency),
         changes=changes,
     )
+
+
+def _thinning_notes(kernels: list[KernelSummary]) -> list[str]:
+    thinned = sum(kernel.thinned_launches for kernel in kernels)
+    if not thinned:
+        return []
+    return [
+        f"The log passed its budget, so {plural(thinned, 'launch')} in the middle of the run are counted but not "
+        "described. --log-budget raises it."
+    ]
 
 
 def _urgency(kernel: KernelSummary) -> tuple[int, int]:

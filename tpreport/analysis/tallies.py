@@ -1,7 +1,7 @@
 """Counts which launches had which value, in bounded memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from tpreport.model import Scalar
 
 MOST_RANGES = 6
 
-type LaunchNumbers = list[int]
+type LaunchNumbers = Sequence[int]  # in order. Those that are added together are all lists, or all ranges
 
 
 class Range(NamedTuple):
@@ -33,21 +33,25 @@ class Tally(Struct):
 
     def add(self, groups: list[LaunchNumbers]) -> None:
         self.count += sum(map(len, groups))
-        if len(self.ranges) <= MOST_RANGES:
-            self._extend_ranges(sorted(chain.from_iterable(groups)))
-
-    def _extend_ranges(self, numbers: LaunchNumbers) -> None:
-        if self.ranges:
-            first, last = self.ranges.pop()
+        if len(self.ranges) > MOST_RANGES:
+            return
+        if isinstance(groups[0], range):
+            self._extend_ranges(sorted((group[0], group[-1]) for group in groups))
         else:
-            first = last = numbers.pop(0)
-        for number in numbers:
-            if number != last + 1:
+            numbers = sorted(chain.from_iterable(groups))
+            self._extend_ranges(zip(numbers, numbers))
+
+    def _extend_ranges(self, spans: Iterable[tuple[int, int]]) -> None:
+        """`spans` are the first and last numbers of launches in a row, in order."""
+        later = iter(spans)
+        first, last = self.ranges.pop() if self.ranges else next(later)
+        for start, end in later:
+            if start != last + 1:
                 if len(self.ranges) == MOST_RANGES:
                     break
                 self.ranges.append(Range(first, last))
-                first = number
-            last = number
+                first = start
+            last = end
         self.ranges.append(Range(first, last))
 
 
@@ -73,6 +77,15 @@ class Tallies(Struct):
             by_value[value].append(numbers)
         for value, own in by_value.items():
             kept[value].add(own)
+
+    def add_alike(self, value: Hashable, groups: list[LaunchNumbers], most: int, words: Callable[[Any], Any]) -> None:
+        """All groups have this one value."""
+        if value not in self.kept and len(self.kept) >= most:
+            self.others += sum(map(len, groups))
+            return
+        if value not in self.kept:
+            self.kept[value] = Tally(words(value))
+        self.kept[value].add(groups)
 
     def widen(self, scalars: Sequence[Scalar]) -> None:
         numbers: list[float] = []

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter, defaultdict
-from itertools import islice
+from collections.abc import Iterator
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -27,6 +28,8 @@ class VariantUse(Struct):
     launches: int = 0  # trials included
     trials: int = 0
     captured: int = 0
+    replayed: int = 0
+    thinned: int = 0
     example: Launch | None = None  # the real launch that says most: with blobs, statistics or at least arguments
     latest: dict[str, Launch] = {}  # the last real launch of each process
     ranks: set[int] = field(default_factory=set)
@@ -66,13 +69,28 @@ class Usage(Struct):
     timeline: dict[int, int] = {}  # launches by time slot
     slot_seconds: float = 0.001
 
+    @property
+    def replayed(self) -> int:
+        return sum(use.replayed for use in self.variants.values())
+
+    @property
+    def thinned(self) -> int:
+        return sum(use.thinned for use in self.variants.values())
+
 
 def usage(kernel: Kernel, stacks: dict[str, tuple[Frame, ...]]) -> Usage:
     history = _History(kernel, stacks)
-    launches = iter(kernel.launches)
-    while batch := list(islice(launches, WINDOW)):
-        history.add(batch)
+    for is_single, launches in groupby(kernel.launches.runs(), _is_single):
+        while batch := list(islice(launches, WINDOW)):
+            if is_single:
+                history.add(batch)
+            else:
+                history.add_runs(batch)
     return history.finish()
+
+
+def _is_single(launch: Launch) -> bool:
+    return launch.count == 1 and not launch.call.thinned
 
 
 class _History:
@@ -86,13 +104,13 @@ class _History:
         self._ids.update({variant.hash: variant.id for variant in kernel.variants})
         self._session: Session | None = None
         self._session_process: str | None = None
-        self._faulted = {ending.process for ending in kernel.endings if ending.certain}
+        self._faulted = {ending.process for ending in kernel.endings}
         self._before_fault: dict[str, Launch] = {}
 
     def add(self, batch: list[Launch]) -> None:
         found = self._found
-        real: Window = defaultdict(list)
-        trials: Window = defaultdict(list)
+        real: dict[tuple[Call, int | None], list[int]] = defaultdict(list)
+        trials: dict[tuple[Call, int | None], list[int]] = defaultdict(list)
         durations: dict[Call, list[float]] = defaultdict(list)
         for launch in batch:
             call = launch.call
@@ -112,7 +130,28 @@ class _History:
         self._add_window(found.real, real, batch)
         self._add_window(found.trials, trials, batch)
         _add_timings(found, durations)
-        _add_times(found, [launch.time for launch in batch if launch.time is not None])
+        _add_times(found, Counter([launch.time for launch in batch if launch.time is not None]))
+        self._note_latest(batch)
+
+    def add_runs(self, batch: list[Launch]) -> None:
+        """Launches that each stand for many. They have neither measurements nor a place in an autotuning."""
+        found = self._found
+        whole = [launch for launch in batch if not launch.call.thinned]
+        for launch in batch:
+            _add_call(found, self._uses[launch.call.variant], launch, launch.count)
+            if launch.call.thinned:
+                (found.trials if launch.call.trial else found.real).count += launch.count
+        for diff, is_trial in ((found.real, False), (found.trials, True)):
+            for window in _windows([launch for launch in whole if launch.call.trial == is_trial]):
+                diff.add(window, self._sites, self._ids)
+        times: Counter[float] = Counter()
+        for launch in whole:
+            if launch.time is not None:
+                times[launch.time] += launch.count
+        _add_times(found, times)
+        self._note_latest(whole)
+
+    def _note_latest(self, batch: list[Launch]) -> None:
         latest = {(launch.process, launch.call.variant): launch for launch in batch if not launch.call.trial}
         for (process, variant), launch in latest.items():
             self._uses[variant].latest[process] = launch
@@ -142,6 +181,17 @@ class _History:
         return found
 
 
+def _windows(runs: list[Launch]) -> Iterator[Window]:
+    """A window has one group of numbers for each call, so another begins when a call comes again."""
+    window: dict[tuple[Call, int | None], range] = {}
+    for launch in runs:
+        if (launch.call, launch.rank) in window:
+            yield window
+            window = {}
+        window[launch.call, launch.rank] = range(launch.number, launch.number + launch.count)
+    yield window
+
+
 def _follow(sessions: list[Session], session: Session | None, launch: Launch) -> Session | None:
     call = launch.call
     if not call.trial:
@@ -164,6 +214,10 @@ def _add_call(found: Usage, use: VariantUse, first: Launch, count: int) -> None:
         return
     if call.captured:
         use.captured += count
+    if call.replayed:
+        use.replayed += count
+    if call.thinned:
+        use.thinned += count
     if first.rank is not None:
         use.ranks.add(first.rank)
     if call.stack:
@@ -216,10 +270,11 @@ def _blobs(launch: Launch) -> int:
     return sum(data.blob is not None for data in (launch.data or {}).values())
 
 
-def _add_times(found: Usage, times: list[float]) -> None:
+def _add_times(found: Usage, times: Counter[float]) -> None:
     """Slots double in length whenever there are too many."""
     slots = Counter(found.timeline)
-    slots.update([int(time / found.slot_seconds) for time in times])
+    for time, count in times.items():
+        slots[int(time / found.slot_seconds)] += count
     while len(slots) > TIME_SLOTS:
         found.slot_seconds *= 2
         finer, slots = slots, Counter()

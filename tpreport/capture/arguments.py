@@ -48,29 +48,30 @@ class Arguments:
         values: Iterable[Any],
         parts: list[Any],
         scalars: list[Any],
-        storages: dict[int, int] | None,
+        storages: dict[int, int],
         depth: int = 0,
     ) -> None:
-        """Append the numbers passed by value to `scalars`, and all else to `parts`.
-
-        Without `storages`, a tensor is only identified, by its view, its address and its storage's size. That takes
-        fewer calls into torch, and for one variant it settles the rest.
-        """
+        """Append the numbers passed by value to `scalars`, and all else to `parts`. No address is among them, so
+        activations that move on every step still repeat. `storages` numbers the storages by address."""
         for value in values:
             kind = type(value)
             if kind is int:
                 parts.append("int")
                 scalars.append(value)
             elif kind in self.tensor_types:
-                if storages is None:
-                    parts += value.data_ptr(), value.shape, value.stride(), value.storage_offset()
-                    parts.append(value.untyped_storage().nbytes())  # an address may be reused for another size
-                    continue
                 storage = value.untyped_storage()
                 address = storage.data_ptr()
-                number = storages.setdefault(address, len(storages))
-                parts += "tensor", value.dtype, value.get_device(), value.shape, value.stride()
-                parts += value.storage_offset(), storage.nbytes(), number, address % 16  # a TensorPlacement
+                parts += (
+                    "tensor",
+                    value.dtype,
+                    value.get_device(),
+                    value.shape,
+                    value.stride(),
+                    value.storage_offset(),  # from here on, a TensorPlacement
+                    storage.nbytes(),
+                    storages.setdefault(address, len(storages)),
+                    address % 16,
+                )
             elif kind is float:
                 parts.append("float")
                 scalars.append(f'"{value!r}"')

@@ -106,7 +106,8 @@ class Compilations:
         if not self.wanted(kernel):
             return
         metadata = kernel.metadata._asdict()
-        stages = {name: text for name, text in kernel.asm.items() if isinstance(text, str) and name != "sass"}
+        asm = kernel.asm
+        stages = {name: text for name, text in asm.items() if isinstance(text, str) and name != "sass"}
         mlir = stages.get("source") or stages.get("ttir") or stages.get("ttgir", "")
         record = attempt.described.copy() if attempt else self.describe(kernel.hash, kernel.src, metadata, mlir)
         _set_metadata(record, metadata)
@@ -121,7 +122,7 @@ class Compilations:
         self.recorded.add(kernel.hash)
         if allocator.needs_scratch(kernel):
             self.need_scratch.add(kernel.hash)
-        binary = kernel.asm.get("cubin")
+        binary = asm.get("cubin")
         if binary:
             record["registers"], record["local_bytes"] = cubin.usage(binary)
         if is_first:
@@ -203,8 +204,7 @@ class Compilations:
 
 def _dated(failure: Failure, journal: Journal) -> Failure:
     """By the clock of the launches, so that a report can tell which came after it."""
-    seconds = (time.perf_counter_ns() - journal.clock) / 1e9
-    return {**failure, "time": journal.start + seconds, "test": journal.test}
+    return {**failure, "time": journal.now(), "test": journal.test}
 
 
 def _name(src: Any) -> str:

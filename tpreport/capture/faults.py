@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 import traceback
 from collections.abc import Iterator
 
@@ -25,6 +24,7 @@ class Faults:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.found = False
+        self.launches_block = launches_block()
         self._thread = _Thread()
 
     def before_blocking_launch(self, variant: str) -> None:
@@ -59,7 +59,7 @@ class Faults:
         record = FaultRecord(
             type="fault",
             error=f"{type(error).__name__}: {fault_line(str(error))}",
-            time=self.journal.start + (time.perf_counter_ns() - self.journal.clock) / 1e9,  # the launches' clock
+            time=self.journal.now(),
             test=self.journal.test,
         )
         if error.__traceback__:
@@ -84,4 +84,4 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 def _came_from_launcher(error: BaseException) -> bool:
     codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
-    return any(code.co_qualname.endswith("Launcher.__call__") for code in codes)
+    return any(code.co_qualname.endswith(("Launcher.__call__", ".inductor_launch")) for code in codes)

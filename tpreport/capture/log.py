@@ -40,13 +40,17 @@ class Log:
     costs far less than `fstat`.
     """
 
-    def __init__(self, folder: str) -> None:
-        self.id = os.urandom(6).hex()
-        self.path = Path(folder, f"tpreport-{os.getpid()}-{self.id}.ndjson")
+    def __init__(self, folder: str, log_id: str | None = None, suffix: str = "ndjson") -> None:
+        self.id = log_id or os.urandom(6).hex()
+        self.path = Path(folder, f"tpreport-{os.getpid()}-{self.id}.{suffix}")
         self.written = 0
         self.broken = False
         self._file = -1
-        self._mark = (1 << 30) + int(self.id, 16) % (1 << 30)
+        self._mark = (1 << 30) + int.from_bytes(os.urandom(3))
+
+    def companion(self, suffix: str) -> "Log":
+        """Another file of the same process."""
+        return Log(str(self.path.parent), self.id, suffix)
 
     def bare_header(self) -> Header:
         return Header(tpreport=FORMAT, id=self.id)

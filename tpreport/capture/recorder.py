@@ -10,8 +10,10 @@ import triton
 from tpreport.capture import children
 from tpreport.capture.autotuning import Autotuning
 from tpreport.capture.compilations import Compilations
+from tpreport.capture.compiled_graphs import CompiledGraphs
+from tpreport.capture.cuda_graphs import CudaGraphs
 from tpreport.capture.current_test import follow_tests
-from tpreport.capture.faults import Faults, launches_block
+from tpreport.capture.faults import Faults
 from tpreport.capture.journal import Journal
 from tpreport.capture.launches import Launches
 from tpreport.capture.observers import Observers
@@ -29,6 +31,7 @@ class Recorder:
         self.settings = settings
         self.patches = Patches(tell=lambda text: self.journal.note(text))  # a fork replaces the journal
         self.active = True
+        self.tapped_kernels: set[int] = set()  # the ids of those whose launches another hook records
         self._open()
 
     def start(self) -> None:
@@ -42,7 +45,7 @@ class Recorder:
         children.watch(inherited)
         self.patches.on_undo(lambda: children.unwatch(inherited))
         follow_tests(self.patches, self._after_test_phase)
-        if launches_block():
+        if self.faults.launches_block:
             self.patches.attach("triton.compiler.compiler", self._follow_blocking_launches, _NO_PROOF)
         if triton.knobs.runtime.interpret:
             self.journal.note("TRITON_INTERPRET=1 is set, so Triton compiles nothing that could be recorded.")
@@ -52,6 +55,8 @@ class Recorder:
         self.compilations = Compilations(self.journal)
         self.observers = Observers(self.journal)
         self.launches = Launches(self.journal, self.compilations, self.observers)
+        self.compiled_graphs = CompiledGraphs(self.journal, watches_each_launch=bool(self.observers.chosen))
+        self.cuda_graphs = CudaGraphs(self.journal, self.launches)
         self.autotuning = Autotuning(self.journal)
         self.faults = Faults(self.journal)
 
@@ -97,7 +102,7 @@ class Recorder:
         self._finish(error)
         self.active = False
         self.patches.undo()
-        self.journal.log.close()
+        self.journal.close()
         atexit.unregister(self._at_exit)
         Recorder.running.remove(self)
 
@@ -109,7 +114,7 @@ def _last_exception() -> BaseException | None:
 
 def _after_fork() -> None:
     for recorder in Recorder.running:
-        recorder.journal.log.close()
+        recorder.journal.close()
         recorder._open()
 
 

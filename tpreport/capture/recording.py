@@ -67,7 +67,7 @@ class Recording:
         """For when there is no recorder whose log could hold the note."""
         journal = Journal(self.settings, on_open=lambda: None)
         journal.note(text)
-        journal.log.close()
+        journal.close()
 
     def stop(self) -> None:
         self.__exit__(None, None, None)
@@ -96,6 +96,7 @@ def record(
     blob_skip: int | None = None,
     blob_launches: int | None = None,
     blob_storages: bool | None = None,
+    log_budget: int | None = None,
     target: str | None = None,
 ) -> Recording:
     """A recording into the folder `output`, to use in `with` or through `start()` and `stop()`.

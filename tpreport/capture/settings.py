@@ -44,6 +44,7 @@ class Settings:
     blob_skip: int = 0
     blob_launches: int = 1
     blob_storages: bool = False
+    log_budget: int = 128 << 20
     target: str | None = None
     command: str | None = None  # a digest, by which a later run of the same command is known
     run_start: float | None = None
@@ -80,17 +81,14 @@ class Settings:
     def environment(self) -> dict[str, str]:
         """The variables that make a child process record."""
         others = [entry for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry and entry != BOOT]
-        variables = {VARIABLE: json.dumps(asdict(self)), "PYTHONPATH": os.pathsep.join([BOOT, *others])}
-        if self.launches:  # Inductor's static launcher bypasses Triton
-            variables |= {f"TORCHINDUCTOR_USE_STATIC_{kind}_LAUNCHER": "0" for kind in ("CUDA", "TRITON")}
-        return variables
+        return {VARIABLE: json.dumps(asdict(self)), "PYTHONPATH": os.pathsep.join([BOOT, *others])}
 
 
 def _validate(chosen: dict[str, Any]) -> None:
     target = chosen.get("target")
     if target is not None and not re.fullmatch(r"sm_[0-9]{2,3}|gfx[0-9a-f]{3,4}", str(target)):
         raise TpreportError(f"The target must look like sm_90 or gfx942, not {target!r}.")
-    for name in _NUMBERS:
+    for name in (*_NUMBERS, "log_budget"):
         number = chosen.get(name, 0)
         if not isinstance(number, int | float) or not number >= 0:
             raise TpreportError(f"{name} must be a number of 0 or more, not {number!r}.")

@@ -4,7 +4,7 @@ import linecache
 import os
 import traceback
 from collections.abc import Iterable
-from types import FrameType
+from types import CodeType, FrameType
 
 from tpreport.log_format import Frame
 
@@ -19,12 +19,18 @@ def frames(frame: FrameType | None) -> list[Frame]:
     """Outermost first, without the recorder's own."""
     found = []
     while frame:
-        file, line = frame.f_code.co_filename, frame.f_lineno or 0
-        if not file.startswith(_OURS):
-            code = linecache.getline(file, line).strip()
-            found.append(Frame(file, line, frame.f_code.co_name, code[:_LONGEST_CODE]))
+        if described := frame_of(frame.f_code, frame.f_lineno or 0):
+            found.append(described)
         frame = frame.f_back
     return found[::-1]
+
+
+def frame_of(code: CodeType, line: int) -> Frame | None:
+    """None for the recorder's own."""
+    if code.co_filename.startswith(_OURS):
+        return None
+    text = linecache.getline(code.co_filename, line).strip()
+    return Frame(code.co_filename, line, code.co_name, text[:_LONGEST_CODE])
 
 
 def compiler_chain(error: BaseException) -> list[BaseException]:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
 from tpreport.analysis.code import analyse_code
 from tpreport.analysis.facts import VariantFacts, kernel_facts
 from tpreport.analysis.usage import Usage, usage
@@ -77,17 +79,20 @@ def _one_kernel(run: Run, variant: str | None) -> Kernel:
 
 
 def _by_launch(kernel: Kernel, number: int, prefix: str | None) -> _Choice:
-    launch = next((one for one in kernel.launches if one.number == number), None)
+    runs = (one for one in kernel.launches.runs() if one.number <= number < one.number + one.count)
+    launch = next(runs, None)
     if launch is None:
         raise TpreportError(
             f"{kernel.name} has {len(kernel.launches)} launches, numbered from 0; there is no launch {number}."
         )
+    if launch.call.thinned:
+        raise TpreportError(f"The log passed its budget, and kept no arguments of launch {number}.")
     variant = next((one for one in kernel.variants if one.hash == launch.call.variant), None)
     if variant is None:
         raise TpreportError(f"Launch {number} is of a variant that the logs do not hold.")
     if not _is_named(variant, prefix):
         raise TpreportError(f"Launch {number} is of another variant.")
-    return _Choice(variant, launch)
+    return _Choice(variant, structs.replace(launch, number=number, count=1))
 
 
 def _by_variant(kernel: Kernel, use: Usage, prefix: str | None) -> _Choice:
@@ -99,7 +104,7 @@ def _by_variant(kernel: Kernel, use: Usage, prefix: str | None) -> _Choice:
 
     variant = max((one for one in kernel.variants if _is_named(one, prefix)), key=weight)
     example = use.variants[variant.hash].example if variant.hash in use.variants else None
-    trials = (one for one in kernel.launches if one.call.variant == variant.hash)
+    trials = (one for one in kernel.launches.runs() if one.call.variant == variant.hash)
     return _Choice(variant, example or next(trials, None))
 
 

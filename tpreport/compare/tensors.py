@@ -52,7 +52,7 @@ def _entry_for(facts: KernelFacts, changes: list[KernelChange]) -> KernelChange:
 def _saved(kernel: KernelFacts) -> Iterator[tuple[_Slot, str]]:
     """Outputs are left out: before a launch they hold whatever was in memory."""
     codes = {facts.variant.hash: facts.code for facts in kernel.variants}
-    for turn, launch in enumerate(launch for launch in kernel.kernel.launches if not launch.call.trial):
+    for turn, launch in enumerate(launch for launch in kernel.kernel.launches.runs() if not launch.call.trial):
         code = codes.get(launch.call.variant or "")
         for path, data in (launch.data or {}).items():
             if data.blob and not (code and code.only_writes(path, launch.call)):

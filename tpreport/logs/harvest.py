@@ -25,6 +25,9 @@ _RECORDER = re.compile(r"tritonparse/structured_logging\.py$")
 class Harvest(Struct):
     place: str = ""  # the full path of the log
     writer: Literal["tpreport", "tritonparse"] = "tpreport"
+    segment: int = 0
+    part: Literal["recent", "summary"] | None = None  # as in log_format.Header
+    has_totals: bool = False  # the record that ends a summary was read
     marks: dict[str, "array[int]"] = {}  # by process, a checksum of each record in order, by which copies are known
     processes: list[Process] = []
     variants: list[tuple[str, Variant]] = []  # with the process that recorded each
@@ -119,7 +122,7 @@ class Batcher:
                 key.variant,
                 key.process,
                 key.rank,
-                len(batch.rows),
+                sum(row.count for row in batch.rows),
                 batch.rows[0].time,
                 batch.rows[-1].time,
                 pack_batch(batch),

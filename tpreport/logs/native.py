@@ -11,11 +11,14 @@ from msgspec import Struct, convert, json
 from tpreport import log_format as log
 from tpreport.errors import Malformed, TpreportError
 from tpreport.logs import compiled
-from tpreport.logs.harvest import UNKNOWN_PROCESS, Batcher, Harvest, make_stack
+from tpreport.logs.harvest import UNKNOWN_PROCESS, Batcher, Harvest, Slot, make_stack
 from tpreport.logs.lives import CommandStatus, Fault
+from tpreport.logs.native_rows import Occurrence, Rows
+from tpreport.logs.native_stacks import Move, Stacks
 from tpreport.logs.native_values import LARGEST_COUNT, Forms, check_counts, check_nesting, to_definition, to_value
 from tpreport.model import Call, Failure, Process, TensorData, Trial, Tuning, Variant
-from tpreport.model.launches import Row
+
+MOST_THINNED = 1 << 48  # launches of one kind, so that sums of them stay within a machine word
 
 _BLOB_NAME_LENGTH = 128
 _NOT_UTF8 = "the text is not UTF-8"  # older versions of msgspec leave this error to Python
@@ -40,19 +43,6 @@ class _KnownCall(NamedTuple):
     forms: Forms
 
 
-class _KnownLaunch(Struct, gc=False):
-    """What a launch's id stands for."""
-
-    rows: list[Row]
-    index: int
-
-
-class _Occurrence(Struct, gc=False):
-    id: int
-    micros: int
-    line: int
-
-
 class NativeReader:
     """Reads one segment: a header, and the records up to the next."""
 
@@ -60,12 +50,14 @@ class NativeReader:
         self.harvest = harvest
         self.batcher = batcher
         self.process = Process(UNKNOWN_PROCESS)  # a damaged header costs itself, not the records after it
-        self.stacks: dict[int, str] = {}
+        self.segment_micros = 0
+        self.stacks = Stacks(harvest)
         self.calls: dict[int, _KnownCall] = {}
-        self.launches: dict[int, _KnownLaunch] = {}
-        self.occurrences: list[_Occurrence] = []
-        self.tensors: dict[tuple[int, int], dict[str, TensorData]] = {}  # by LaunchKey
-        self.gpu_us: dict[tuple[int, int], float | None] = {}
+        self.launches: dict[int, list[Slot]] = {}  # what the id of a launch or of a sequence stands for
+        self.sequences: dict[int, log.SequenceRecord] = {}
+        self.call_ids: dict[int, int] = {}  # of a summary's launches
+        self.thinned: list[tuple[Slot, int]] = []
+        self.rows = Rows()
 
     def header(self, version: Any, record: bytes) -> None:
         if isinstance(version, int) and version > log.FORMAT:
@@ -73,11 +65,14 @@ class NativeReader:
                 f"This log has format {version} and this tpreport reads up to {log.FORMAT}: upgrade tpreport."
             )
         header = _decode(_decode_header, record)
-        _check_size(header.get("pid"), header.get("rank"))
+        _check_size(header.get("pid"), header.get("rank"), header.get("segment"), header.get("segment_micros"))
+        self.segment_micros = header.get("segment_micros", 0)
+        self.harvest.segment = header.get("segment", 0)
+        self.harvest.part = header.get("part")
         self.process = convert(header, Process)
         self.harvest.processes.append(self.process)
 
-    def launch(self, record: bytes, line: int) -> None:
+    def launch(self, record: bytes) -> None:
         try:  # not through `_decode`, which would add a call to every launch
             launch_id, micros, call_id, numbers = _decode_launch(record)
         except UnicodeDecodeError as error:
@@ -85,10 +80,12 @@ class NativeReader:
         if not 0 <= micros <= LARGEST_COUNT:
             raise Malformed("the launch's time is out of range")
         if call_id is not None:
-            self.launches[launch_id] = self._new_launch(call_id, numbers or [])
+            self.launches[launch_id] = [self._new_launch(call_id, numbers or [])]
+            if self.harvest.part == "summary":
+                self.call_ids[launch_id] = call_id
         elif launch_id not in self.launches:
             raise Malformed("the launch repeats one that is missing")
-        self.occurrences.append(_Occurrence(launch_id, micros, line))
+        self.rows.occurrences.append(Occurrence(launch_id, micros, self.launches[launch_id]))
 
     def read(self, kind: Any, raw: bytes) -> None:
         if not isinstance(kind, str):
@@ -106,7 +103,19 @@ class NativeReader:
             case "stage":
                 harvest.stages.append((compiled.variant_hash(record["hash"]), record["name"], record["text"]))
             case "stack":
-                self.stacks[record["id"]] = harvest.keep(make_stack(record["frames"]))
+                self.stacks.add_whole(record)
+            case "frames":
+                self.stacks.add_frames(record)
+            case "sequence":
+                self.launches[record["id"]] = [self._new_launch(*launch) for launch in record["launches"]]
+                self.sequences[record["id"]] = record
+            case "moved":
+                self._add_moved(record)
+            case "cut":
+                check_counts(record["made"])
+                self.rows.cuts[record["launch"]] = record["made"]
+            case "thinned":
+                self._add_thinned(record)
             case "call":
                 forms = Forms(record["forms"], len(record["names"]))
                 self.calls[record["id"]] = _KnownCall(record, compiled.variant_hash(record["variant"]), forms)
@@ -126,20 +135,12 @@ class NativeReader:
                 harvest.notes.append(record["text"])
 
     def finish(self) -> None:
-        """File the segment's launches, now that the statistics and timings that follow them are known."""
-        start, launches = self.process.start, self.launches
-        tensors, gpu_us = self.tensors, self.gpu_us
-        for occurrence in self.occurrences:
-            launch = launches[occurrence.id]
-            time = None if start is None else start + occurrence.micros / 1e6
-            row = Row(occurrence.line, launch.index, time, None, None)
-            if gpu_us:
-                row.gpu_us = gpu_us.get((occurrence.id, occurrence.micros))
-            if tensors:
-                row.data = tensors.get((occurrence.id, occurrence.micros))
-            launch.rows.append(row)
+        start = self.process.start
+        self.rows.file(None if start is None else start + self.segment_micros / 1e6)
+        for slot, count in self.thinned:
+            self.rows.add([slot], micros=0, count=count)
 
-    def _new_launch(self, call_id: int, numbers: list[int | str]) -> _KnownLaunch:
+    def _new_launch(self, call_id: int, numbers: list[int | str], move: Move | None = None) -> Slot:
         if call_id not in self.calls:
             raise Malformed("the launch's call record is missing")
         record, variant, forms = self.calls[call_id]
@@ -149,21 +150,52 @@ class NativeReader:
             grid=grid,
             names=record["names"],
             values=values,
-            stack=self.stacks.get(record["stack"]),
+            stack=self.stacks.key(record["stack"], move),
             stream=record.get("stream"),
             trial=record.get("trial", False),
             captured=record.get("captured", False),
             test=record.get("test"),
+            replayed=record.get("replayed", False),
         )
-        slot = self.batcher.slot(self.process.id, self.process.rank, record["name"], call)
-        return _KnownLaunch(slot.rows, slot.index)
+        return self.batcher.slot(self.process.id, self.process.rank, record["name"], call)
+
+    def _add_moved(self, record: log.MovedRecord) -> None:
+        if record["sequence"] not in self.sequences:
+            raise Malformed("the sequence that was moved is missing")
+        move = Move(record["old_stack"], record["new_stack"])
+        launches = self.sequences[record["sequence"]]["launches"]
+        self.launches[record["id"]] = [self._new_launch(call, numbers, move) for call, numbers in launches]
+
+    def _add_thinned(self, record: log.ThinnedRecord) -> None:
+        for example, count in record["launches"]:
+            if example not in self.call_ids:
+                raise Malformed("the thinned launches' example is missing")
+            if not 0 <= count < MOST_THINNED:
+                raise Malformed("a count is out of range")
+        self.harvest.has_totals = True
+        for example, count in record["launches"]:
+            known, variant, _ = self.calls[self.call_ids[example]]
+            call = Call(
+                variant,
+                grid=None,
+                names=None,
+                values=(),
+                stack=None,
+                stream=None,
+                trial=known.get("trial", False),
+                captured=known.get("captured", False),
+                replayed=known.get("replayed", False),
+                thinned=True,
+            )
+            if count:
+                self.thinned.append((self.batcher.slot(self.process.id, self.process.rank, known["name"], call), count))
 
     def _add_data(self, record: log.DataRecord) -> None:
         launch = record["launch"]
         if tensors := record.get("tensors"):
-            self.tensors[launch] = {path: _tensor_data(data) for path, data in tensors.items()}
+            self.rows.tensors[launch] = {path: _tensor_data(data) for path, data in tensors.items()}
         if "gpu_us" in record:
-            self.gpu_us[launch] = record["gpu_us"]
+            self.rows.gpu_us[launch] = record["gpu_us"]
 
     def _add_end(self, record: log.EndRecord) -> None:
         lives = self.harvest.lives

@@ -14,6 +14,7 @@ from tpreport.logs.merge import Merger
 from tpreport.logs.reruns import drop_superseded
 from tpreport.logs.scan import scan
 from tpreport.logs.sharing import Sharing
+from tpreport.logs.thinning import drop_summarised
 from tpreport.model import Blob, Problem, Run
 from tpreport.progress import Progress, silent
 from tpreport.wording import plural
@@ -26,6 +27,7 @@ def read_logs(
     merger = Merger()
     harvests = _harvests(paths, merger.run.blobs, progress)
     drop_copies(harvests)
+    drop_summarised(harvests)
     drop_second_accounts(harvests)
     superseded = 0 if all_runs else drop_superseded(harvests)
     for harvest in harvests:

@@ -49,7 +49,7 @@ class _Scanner:
 
     def read(self, record: bytes, line: int) -> None:
         if record[0] == _LAUNCH_START:
-            self._ours.launch(record, line)
+            self._ours.launch(record)
         elif not record.startswith(b'{"t') and b'"event_type"' in record:  # saves decoding a large record twice
             self._read_theirs(record, line)
             return

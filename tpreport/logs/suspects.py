@@ -36,6 +36,7 @@ def _suspect(kernel: Kernel, process: str, until: float | None) -> Suspect | Non
     count = len(own)
     latest = max((batch.end or 0 for batch in own.batches), default=0)
     if until is not None and latest > until:
-        times = [launch.time for launch in own if launch.time is not None and launch.time <= until]
-        count, latest = len(times), max(times, default=0)
+        earlier = [launch for launch in own.runs() if launch.time is not None and launch.time <= until]
+        count = sum(launch.count for launch in earlier)
+        latest = max((launch.time or 0 for launch in earlier), default=0)
     return Suspect(process, first, count, latest) if count else None

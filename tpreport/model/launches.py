@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Literal
 
 import zstandard
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from tpreport.model.values import Tensor, Value, leaves
 
@@ -21,8 +21,10 @@ class Call(Struct, frozen=True, array_like=True, cache_hash=True):
     stack: str | None
     stream: int | None
     trial: bool = False
-    captured: bool = False  # into a CUDA graph, whose replays cannot be seen
+    captured: bool = False  # into a CUDA graph, whose replays were not seen
     test: str | None = None
+    replayed: bool = False  # made by a CUDA graph's replay
+    thinned: bool = False  # the log passed its budget, and kept only the number of these
 
     @property
     def arguments(self) -> dict[str, Value]:
@@ -55,16 +57,18 @@ class Launch(Struct, frozen=True):
     time: float | None  # seconds since the epoch
     gpu_us: float | None
     data: dict[str, TensorData] | None
+    count: int = 1  # more only from `Launches.runs`, where it stands for itself and those that follow it
 
 
 class Row(Struct, array_like=True, gc=False):
     """What sets one launch apart from the others of its call."""
 
-    line: int  # in the log, which orders it among the launches of other variants
+    order: int  # within its block, among the launches of other variants
     call: int  # an index into its batch's calls
     time: float | None
     gpu_us: float | None
     data: dict[str, TensorData] | None
+    count: int = 1  # of launches alike
 
 
 class Batch(Struct, array_like=True):
@@ -104,12 +108,21 @@ class Launches(Struct):
         return sum(batch.count for batch in self.batches)
 
     def __iter__(self) -> Iterator[Launch]:
+        for launch in self.runs():
+            if launch.count == 1:
+                yield launch
+                continue
+            for number in range(launch.number, launch.number + launch.count):
+                yield structs.replace(launch, number=number, count=1)
+
+    def runs(self) -> Iterator[Launch]:
+        """Like iterating, but many launches alike may come as one. A long job has too many to go through singly."""
         number = 0
         for (process, rank, _), packed in groupby(self.batches, attrgetter("process", "rank", "block")):
             block = self._unpack(packed)
             for row in block.rows:
-                yield Launch(number, block.calls[row.call], process, rank, row.time, row.gpu_us, row.data)
-                number += 1
+                yield Launch(number, block.calls[row.call], process, rank, row.time, row.gpu_us, row.data, row.count)
+                number += row.count
 
     def _unpack(self, packed: Iterable[PackedBatch]) -> Batch:
         """The batches of one block, which each hold one variant, as one batch in the log's order."""
@@ -121,5 +134,5 @@ class Launches(Struct):
                     row.call += earlier_calls
             whole.calls += map(self.clean, batch.calls) if self.clean else batch.calls
             whole.rows += batch.rows
-        whole.rows.sort(key=attrgetter("line"))
+        whole.rows.sort(key=attrgetter("order"))
         return whole

@@ -81,7 +81,6 @@ class Suspect(Struct, frozen=True):
     count: int
     latest: float  # the time of the last
     proof: GpuFault | None = None  # the fault, if the last is proven to be its cause
-    certain: bool = True  # that there was a fault
 
     @property
     def last(self) -> int:

@@ -34,7 +34,6 @@ def test_a_new_observer_brackets_real_launches_and_cannot_break_them(run_python)
             launch()
     """)
     assert result.stdout.splitlines() == [
-        "flush 0",
         "before x_ptr y_ptr out_ptr",
         "kernel",
         "after",

@@ -80,7 +80,7 @@ def _trial_ms(kernel: Kernel, rank: int | None) -> float:
     """From the first trial of each tuning to the launch that followed it."""
     seconds = 0.0
     started: dict[str, float] = {}  # by process
-    for launch in kernel.launches:
+    for launch in kernel.launches.runs():
         if launch.rank != rank or launch.time is None:
             continue
         if launch.call.trial:

@@ -7,11 +7,12 @@ programs. So a few methods are wrapped, and the public hooks stay free for Proto
 from tpreport.capture.hooks import (
     autotuner,
     front_end,
+    graphs,
     inductor_autotuner,
+    inductor_launchers,
     kernel,
     launch,
     launcher,
-    static_launcher,
 )
 from tpreport.capture.recorder import Recorder
 
@@ -20,5 +21,5 @@ def install(recorder: Recorder) -> None:
     for hook in (front_end, kernel, autotuner, inductor_autotuner):
         hook.install(recorder)
     if recorder.settings.launches:
-        for hook in (launch, launcher, static_launcher):
+        for hook in (launch, launcher, inductor_launchers, graphs):
             hook.install(recorder)

@@ -9,12 +9,6 @@ _LOSS = "the report will lack launches"
 
 
 def install(recorder: Recorder) -> None:
-    def ask_for_metadata(knobs: Any) -> None:
-        """With Triton 3.4, Inductor calls `launch_metadata` only if a hook is set."""
-        if knobs.runtime.launch_enter_hook is None:
-            recorder.patches.set(knobs.runtime, "launch_enter_hook", lambda metadata: None)
-
-    recorder.patches.attach("triton.knobs", ask_for_metadata, "the report may lack torch.compile's launches")
     recorder.patches.attach("triton.compiler.compiler", lambda module: _hook(recorder, module.CompiledKernel), _LOSS)
 
 
@@ -25,7 +19,7 @@ def _hook(recorder: Recorder, kernel_type: type) -> None:
     def _(launch_metadata: Function) -> Function:
         def wrapper(kernel: Any, grid: Any, stream: Any, *args: Any) -> Any:
             result = launch_metadata(kernel, grid, stream, *args)
-            if recorder.active:
+            if recorder.active and id(kernel) not in recorder.tapped_kernels:
                 if can_load and kernel.module is None:  # a kernel that cannot load is about to raise, not to launch
                     kernel._init_handles()
                 try:

@@ -114,7 +114,7 @@ class Statistics(Observer):
                 for result, found in zip(group.results, moments.of_rows(rows)):
                     result.update(moments.summary(found))
         self.spare = groups
-        self.journal.log.record(*waiting)
+        self.journal.record_data(*waiting)
 
 
 def _empty_like(tensor: Any) -> Any:

@@ -45,7 +45,7 @@ class Timing(Observer):
         while self.pending and self.pending[0].end.query():
             interval = self.pending.popleft()
             micros = round(interval.start.elapsed_time(interval.end) * 1000, 3)
-            self.journal.log.record(DataRecord(type="data", launch=interval.launch, gpu_us=micros))
+            self.journal.record_data(DataRecord(type="data", launch=interval.launch, gpu_us=micros))
 
     def _stream(self, handle: int) -> Any:
         if not handle:

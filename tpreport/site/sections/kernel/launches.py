@@ -40,6 +40,8 @@ class Comparison(Struct, kw_only=True):
 class Launches(Struct, kw_only=True):
     total: str
     captured: str  # how many went into a CUDA graph, if any
+    replayed: str
+    thinned: str
     real: Comparison | None
     trial_count: str
     trials: Comparison | None
@@ -53,6 +55,8 @@ def build(page: KernelPage) -> Launches:
     return Launches(
         total=_total(usage),
         captured=figure(captured) if captured else "",
+        replayed=figure(usage.replayed) if usage.replayed else "",
+        thinned=figure(usage.thinned) if usage.thinned else "",
         real=_comparison(usage.real),
         trial_count=plural(usage.trials.count, "autotune trial"),
         trials=_comparison(usage.trials),
@@ -64,7 +68,7 @@ def _total(usage: Usage) -> str:
     text = plural(usage.real.count, "launch")
     if usage.trials.count:
         text += " outside autotuning"
-    if usage.real.count > 1 and not usage.real.varied:
+    if usage.real.count > 1 and not usage.real.varied and not usage.thinned:
         text += ", all alike"
     return text
 
