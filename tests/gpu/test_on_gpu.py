@@ -130,9 +130,10 @@ def test_timings_graphs_and_the_drivers_figures(tmp_path):
     for digest, figures in json.loads(result.stdout).items():
         assert [variants[digest]["registers"], variants[digest]["local_bytes"]] == figures
     kernels = by_name(tpreport.read(tmp_path / "logs").kernels)
-    *eager, captured = kernels["add"].launches
-    assert captured.call.captured and captured.call.tensors()["x_ptr"].shape == (2048,)
-    assert captured.data is None and captured.gpu_us is None
+    eager = [launch for launch in kernels["add"].launches if not launch.call.replayed]
+    replay = list(kernels["add"].launches)[-1]
+    assert replay.call.replayed and replay.call.tensors()["x_ptr"].shape == (2048,)
+    assert replay.data is None and replay.gpu_us is None
     assert all(launch.gpu_us > 0 and launch.data["x_ptr"].nans == 0 for launch in eager)
     assert all(launch.data is None for launch in kernels["matmul"].launches if launch.call.trial)
     assert len(kernels["matmul"].tunings) == 2
