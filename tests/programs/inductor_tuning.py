@@ -6,8 +6,10 @@ One of its two templates does not compile. Then that one is the only choice, whi
 import contextlib
 
 import torch
+import triton
 from torch._dynamo.device_interface import CpuInterface
 from torch._inductor.exc import InductorError
+from torch._inductor.runtime.benchmarking import Benchmarker
 from torch._inductor.virtualized import V
 
 OPTIONS = {"max_autotune": True, "max_autotune_gemm_backends": "TRITON", "benchmark_fusion": True}
@@ -26,6 +28,16 @@ def zeros(*shape):
     return torch.zeros(shape, dtype=torch.float16)
 
 
+def count_launches(benchmarker, call, *args, **options):
+    """In place of a time, so that one fused kernel always beats two. By the clock, a busy machine decides otherwise."""
+    before = len(launches)
+    call()
+    return float(len(launches) - before)
+
+
+launches = []
+triton.knobs.runtime.launch_enter_hook.add(launches.append)
+Benchmarker.benchmark_cpu = count_launches
 CpuInterface.device = lambda device: contextlib.nullcontext()
 
 offer(FITS, TOO_MANY_WARPS)
