@@ -113,3 +113,8 @@ def _only_varying(tuning: Tuning) -> Tuning:
         config = {name: trial.config.get(name, "") for name in shown}
         trials.append(structs.replace(trial, config=config))
     return structs.replace(tuning, trials=tuple(trials))
+
+
+def tuned_names(tunings: list[Tuning]) -> set[str]:
+    """The constants and options that any config sets."""
+    return {name for tuning in tunings for trial in tuning.trials for name in trial.config}

@@ -15,11 +15,15 @@ _VALUE_KEYWORDS = ("mask", "other", "value")
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr)
 
 
+def is_inductors(variant: Variant) -> bool:
+    """Whether Inductor compiles and tunes the kernel, whoever wrote it."""
+    return bool(variant.definitions) and "triton_heuristics." in variant.definitions[0].decorators
+
+
 def is_generated(variant: Variant) -> bool:
     """Whether Inductor wrote the kernel, so that its user cannot edit it. It also wraps the user's own kernels."""
-    decorators = variant.definitions[0].decorators if variant.definitions else ""
-    if "triton_heuristics." in decorators:
-        return "user_autotune" not in decorators
+    if is_inductors(variant):
+        return "user_autotune" not in variant.definitions[0].decorators
     return bool(_GENERATED_NAME.match(variant.name))
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from tpreport.analysis import autotune, rejections, specialisation
 from tpreport.analysis.code import Code
+from tpreport.analysis.declarations import is_inductors
 from tpreport.analysis.estimates import Estimate, estimate
 from tpreport.analysis.usage import Usage, VariantUse
 from tpreport.ir.locations import Chain
@@ -119,4 +120,4 @@ def kernel_facts(kernel: Kernel, usage: Usage, codes: dict[str, Code]) -> Kernel
 
 def _is_inductor_candidate(kernel: Kernel, variant: Variant) -> bool:
     """Inductor compiles its configs ahead, and skips the trials when it remembers the winner."""
-    return len(kernel.variants) > 1 and rejections.is_inductors(variant)
+    return len(kernel.variants) > 1 and is_inductors(variant)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from tpreport.analysis.declarations import is_inductors
 from tpreport.analysis.usage import Usage
 from tpreport.model import Failure, Kernel, Launch, Variant
 
@@ -21,10 +22,6 @@ class _Job(NamedTuple):
     test: str | None
     target: str | None
     arguments: tuple[object, ...]
-
-
-def is_inductors(variant: Variant) -> bool:
-    return bool(variant.definitions) and "triton_heuristics." in variant.definitions[0].decorators
 
 
 def is_only_for_timing(variant: Variant) -> bool:

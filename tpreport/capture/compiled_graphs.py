@@ -10,7 +10,6 @@ import weakref
 from dataclasses import dataclass, field
 from typing import Any
 
-from tpreport.capture.faults import launches_block
 from tpreport.capture.journal import Journal, cuda, is_capturing
 from tpreport.capture.layouts import Layout, Numbers, Planned, Sequence
 from tpreport.capture.segment import Segment
@@ -57,7 +56,7 @@ class GraphCall:
 class CompiledGraphs:
     def __init__(self, journal: Journal, watches_each_launch: bool) -> None:
         self._journal = journal
-        self._is_on = not watches_each_launch and not launches_block()
+        self._is_on = not watches_each_launch
         self._graphs: dict[int, _Graph] = {}  # by id: Inductor's objects have no hash, and are pickled into its cache
         self._learnt = 0
 

@@ -55,10 +55,11 @@ class Recorder:
         self.compilations = Compilations(self.journal)
         self.observers = Observers(self.journal)
         self.launches = Launches(self.journal, self.compilations, self.observers)
-        self.compiled_graphs = CompiledGraphs(self.journal, watches_each_launch=bool(self.observers.chosen))
+        self.faults = Faults(self.journal)
+        watches_each_launch = bool(self.observers.chosen) or self.faults.launches_block
+        self.compiled_graphs = CompiledGraphs(self.journal, watches_each_launch)
         self.cuda_graphs = CudaGraphs(self.journal, self.launches)
         self.autotuning = Autotuning(self.journal)
-        self.faults = Faults(self.journal)
 
     def _follow_blocking_launches(self, compiler: Any) -> None:
         @self.patches.wrap(compiler.CompiledKernel, "launch_metadata", _NO_PROOF)

@@ -37,7 +37,7 @@ class StaticKernel:
             arguments.insert(position, value)
         return tuple(arguments)
 
-    @property
+    @cached_property
     def metadata(self) -> Any:
         paths = [path for path in self._files() if path.suffix == ".json"]
         if not paths:

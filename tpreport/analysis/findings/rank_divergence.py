@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tpreport.analysis.autotune import tuned_names
 from tpreport.analysis.declarations import is_generated
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, first_few
@@ -30,7 +31,7 @@ def check(kernel: KernelFacts) -> Iterator[Finding]:
         return
     changes = [f"{name} {label(usual.traits[name])} or {label(odd.traits[name])}" for name in names]
     members = [first_few(list(map(str, ranks)), _MOST_RANKS, ", ") for ranks in groups.values()]
-    tuned = {name for tuning in kernel.tunings for trial in tuning.trials for name in trial.config}
+    tuned = tuned_names(kernel.tunings)
     chosen = [name for name in names if not _follows_from_work(name, by_rank)]
     if tuned.intersection(names) and not is_generated(odd.variant):
         cure = "Pin one autotune config for all ranks"

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from tpreport.analysis.autotune import tuned_names
 from tpreport.analysis.declarations import can_pass_at_run_time, is_generated
 from tpreport.analysis.facts import KernelFacts, VariantFacts
 from tpreport.analysis.findings.rule import Finding, Rule, Severity, first_few
@@ -50,7 +51,7 @@ def check(kernel: KernelFacts) -> Iterator[Finding]:
         return
     if not kernel.tunings and all(facts.tuned for facts in variants):  # what was tuned is not known
         return
-    tuned = {name for tuning in kernel.tunings for trial in tuning.trials for name in trial.config}
+    tuned = tuned_names(kernel.tunings)
     varying = [name for name in kernel.varying if name not in tuned]
     arguments = [argument for name in varying if (argument := _curable(name, variants))]
     charged: set[str] = set()
